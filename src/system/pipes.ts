@@ -7,7 +7,8 @@ import { linux, type Pipe } from './linux.ts';
 
 /** The most that Linux lets an ordinary user's pipe hold, and so the size of every buffer that serves one. */
 export const CHUNK_SIZE = 1 << 20;
-const HEAVY_TRAFFIC = 1 << 18;
+/** A pipe is enlarged once this many bytes have crossed it. */
+export const HEAVY_TRAFFIC = 1 << 18;
 
 function makeFifo(): Pipe {
   const makeFolder = (parent: string): string => mkdtempSync(join(parent, 'retryctl-'));

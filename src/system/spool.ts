@@ -1,36 +1,43 @@
-import { closeSync, readSync, writeSync } from 'node:fs';
+import { readSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { formatSize } from '../common/sizes.ts';
+import { BufferPool } from './buffer-pool.ts';
 import { reasonOf } from './errors.ts';
 import { sendFromFile, writeAll, writeAllSync } from './output.ts';
 import { CHUNK_SIZE, growWithTraffic } from './pipes.ts';
-import { openPrivate } from './temporary-file.ts';
+import { OwnSpace, type SpoolSpace } from './spool-space.ts';
 
-const IN_MEMORY = 4 * CHUNK_SIZE;
+const windows = new BufferPool(CHUNK_SIZE);
 
-/** Holds bytes: the first few megabytes in memory, and the rest in a private temporary file, at their own offsets. */
+/** How many of the bytes from `position` to `end` are next to each other in a space. */
+const runLength = (position: number, end: number): number =>
+  Math.min(end - position, CHUNK_SIZE - (position % CHUNK_SIZE));
+
+/** Holds bytes: the first in memory, and the rest in a private temporary file. */
 export class Spool {
   size = 0;
   /** Why it takes no more, once it has refused a chunk. */
   refusal: string | undefined;
   #memory: Buffer | undefined;
-  #window: Buffer | undefined;
-  #file: number | undefined;
 
-  constructor(readonly limit: number) {}
+  constructor(
+    readonly limit: number,
+    readonly space: SpoolSpace = new OwnSpace(),
+  ) {}
 
   /** Takes the whole chunk, or none of it. */
   append(chunk: Buffer): boolean {
-    if (this.size + chunk.length > this.limit) this.refusal ??= `it passed --max-buffer (${formatSize(this.limit)})`;
+    const { size, space } = this;
+    const end = size + chunk.length;
+    if (end > this.limit) this.refusal ??= `it passed --max-buffer (${formatSize(this.limit)})`;
     if (this.refusal) return false;
     try {
-      this.#memory ??= Buffer.allocUnsafeSlow(IN_MEMORY);
-      let stored = this.size < IN_MEMORY ? chunk.copy(this.#memory, this.size) : 0;
-      while (stored < chunk.length) {
-        this.#file ??= openPrivate(tmpdir());
-        stored += writeSync(this.#file, chunk, stored, chunk.length - stored, this.size + stored);
+      this.#memory ??= Buffer.allocUnsafeSlow(space.inMemory);
+      for (let position = size + (size < space.inMemory ? chunk.copy(this.#memory, size) : 0); position < end;) {
+        const { fd, offset } = space.locate(position);
+        position += writeSync(fd, chunk, position - size, runLength(position, end), offset);
       }
-      this.size += chunk.length;
+      this.size = end;
       return true;
     } catch (error) {
       this.refusal = `${tmpdir()} cannot take it (${reasonOf(error)}; TMPDIR names another place)`;
@@ -38,48 +45,50 @@ export class Spool {
     }
   }
 
-  /** Some of the bytes from `position` on. They are valid until the next read. */
-  read(position: number): Buffer {
-    const length = Math.min(this.size - position, CHUNK_SIZE);
-    if (position < IN_MEMORY || this.#file === undefined) {
-      return this.#memory?.subarray(position, position + length) ?? Buffer.alloc(0);
-    }
-    this.#window ??= Buffer.allocUnsafeSlow(CHUNK_SIZE);
-    return this.#window.subarray(0, readSync(this.#file, this.#window, 0, length, position));
+  /** Some of the bytes from `position` on. Those from the file are read into `window`, if one is given. */
+  read(position: number, window?: Buffer): Buffer {
+    const length = runLength(position, this.size);
+    if (position < this.space.inMemory) return this.#memory?.subarray(position, position + length) ?? Buffer.alloc(0);
+    const { fd, offset } = this.space.locate(position);
+    const buffer = window ?? Buffer.allocUnsafe(length);
+    return buffer.subarray(0, readSync(fd, buffer, 0, length, offset));
   }
 
-  /** Puts all the bytes in the file, for another process to read, and returns its descriptor. */
+  /** Puts all the bytes in its own file, for another process to read, and returns the descriptor. */
   asFile(): number {
-    this.#file ??= openPrivate(tmpdir());
+    const { fd } = this.space.locate(0);
     // Every other write names its position, so this one starts at the beginning.
-    writeAllSync(this.#file, this.#memory?.subarray(0, this.size) ?? '', tmpdir());
-    return this.#file;
+    writeAllSync(fd, this.#memory?.subarray(0, this.size) ?? '', tmpdir());
+    return fd;
   }
 
-  /** Resolves to how many bytes went out. */
-  async #send(fd: number, position: number, destination: string | undefined): Promise<number> {
-    const file = position < IN_MEMORY ? undefined : this.#file;
-    const length = Math.min(this.size - position, CHUNK_SIZE);
-    const sent = file === undefined ? 0 : await sendFromFile(fd, file, position, length);
-    if (sent > 0) return sent;
-    const chunk = this.read(position);
-    await writeAll(fd, chunk, destination);
-    return chunk.length;
+  /** Resolves to how many bytes went out without being copied. */
+  async #sendInPlace(to: number, position: number): Promise<number> {
+    // A pipe keeps the file's own pages until they are read, and a shared space would overwrite them.
+    if (position < this.space.inMemory || this.space.isShared) return 0;
+    const { fd, offset } = this.space.locate(position);
+    return sendFromFile(to, fd, offset, runLength(position, this.size));
   }
 
   /** Writes out all that it holds, and is empty afterwards. */
   async moveTo(fd: number, destination?: string): Promise<void> {
     growWithTraffic(fd)(this.size);
+    const window = windows.take();
     try {
-      for (let position = 0; position < this.size;) position += await this.#send(fd, position, destination);
+      for (let position = 0; position < this.size;) {
+        const sent = await this.#sendInPlace(fd, position);
+        const chunk = sent > 0 ? undefined : this.read(position, window);
+        if (chunk) await writeAll(fd, chunk, destination);
+        position += chunk?.length ?? sent;
+      }
     } finally {
+      windows.giveBack(window);
       this.clear();
     }
   }
 
   clear(): void {
-    if (this.#file !== undefined) closeSync(this.#file);
-    this.#file = undefined;
+    this.space.clear();
     this.refusal = undefined;
     this.size = 0;
   }

@@ -8,13 +8,14 @@ import { SharedPipeReader } from '../system/shared-pipe.ts';
 import { Spool } from '../system/spool.ts';
 import type { Body } from './request.ts';
 
-/** `read` gives some of the bytes from a position on. */
-function repeatable(size: number, read: (position: number) => Buffer): Body {
+/** `read` gives some of the bytes from a position on. Each upload has a window of its own for it to read into. */
+function repeatable(size: number, read: (position: number, window: Buffer) => Buffer): Body {
   return {
     size,
     *chunks() {
+      const window = Buffer.allocUnsafe(Math.min(size, CHUNK_SIZE));
       for (let position = 0; position < size;) {
-        const chunk = read(position);
+        const chunk = read(position, window);
         position += chunk.length;
         yield chunk;
       }
@@ -40,11 +41,10 @@ export function joinBodies(parts: readonly Body[], separator: string): Body {
 /** Reads a large file where it is, which costs no space but means that it must not change. */
 function inPlace(fd: number, path: string): Body {
   const { size, mtimeMs } = fstatSync(fd);
-  const buffer = Buffer.allocUnsafe(CHUNK_SIZE);
-  return repeatable(size, (position) => {
-    const length = readSync(fd, buffer, 0, Math.min(CHUNK_SIZE, size - position), position);
+  return repeatable(size, (position, window) => {
+    const length = readSync(fd, window, 0, Math.min(CHUNK_SIZE, size - position), position);
     const now = fstatSync(fd);
-    if (length > 0 && now.size === size && now.mtimeMs === mtimeMs) return buffer.subarray(0, length);
+    if (length > 0 && now.size === size && now.mtimeMs === mtimeMs) return window.subarray(0, length);
     throw new Error(`${path} changed while it was being sent; send a copy that stays as it is`);
   });
 }
@@ -69,7 +69,7 @@ export function bodyFromFile(path: string, maxBuffer: number, notifier: Notifier
     const isFile = stats.isFile() && path !== '-';
     if (isFile && stats.size > CHUNK_SIZE) return inPlace(fd, path);
     const spool = new Spool(isFile ? Infinity : maxBuffer);
-    const held = (): Body => repeatable(spool.size, (position) => spool.read(position));
+    const held = (): Body => repeatable(spool.size, (position, window) => spool.read(position, window));
     for (const chunk of readChunks(fd)) {
       if (spool.append(chunk)) continue;
       notifier.note(`the request body cannot be held, as ${spool.refusal}; it flows on, and is sent only once`);

@@ -1,13 +1,21 @@
 import type { Notifier } from '../../common/notifier.ts';
+import { CHUNK_SIZE } from '../../system/pipes.ts';
 import { Spool } from '../../system/spool.ts';
 
 /** The bytes that have been taken from a pipe, kept for later attempts. */
 export class HeldInput extends Spool {
+  readonly #window = Buffer.allocUnsafeSlow(CHUNK_SIZE);
+
   constructor(
     maxBuffer: number,
     readonly notifier: Notifier,
   ) {
     super(maxBuffer);
+  }
+
+  /** The bytes are valid until the next read. */
+  override read(position: number): Buffer {
+    return super.read(position, this.#window);
   }
 
   keep(chunk: Buffer): void {
