@@ -1,30 +1,53 @@
-import { readSync } from 'node:fs';
+import { closeSync, readSync } from 'node:fs';
 import { Socket } from 'node:net';
+import { BufferPool } from './buffer-pool.ts';
 import { codeOf } from './errors.ts';
-import { CHUNK_SIZE, growWithTraffic } from './pipes.ts';
+import { linux } from './linux.ts';
+import { CHUNK_SIZE, HEAVY_TRAFFIC } from './pipes.ts';
 
-/** One finished reader's buffer serves the next, so many attempts make no garbage. */
-const spareBuffers: Buffer[] = [];
+const smallBuffers = new BufferPool(1 << 16);
+const largeBuffers = new BufferPool(CHUNK_SIZE);
+/** Keeps memory flat however many commands run at once. */
+const MOST_LARGE_BUFFERS = 8;
+/** A socket costs more than all the rest of a quick command, whose output can just as well be read once it has ended. */
+const SOCKET_DELAY_MS = 2;
 
 /** Reads a pipe only when asked, into one buffer. A chunk is valid until the next read. */
 export class PipeReader {
   ended = false;
-  readonly #buffer = spareBuffers.pop() ?? Buffer.allocUnsafeSlow(CHUNK_SIZE);
-  readonly #socket: Socket;
+  readonly #smallBuffer = smallBuffers.take();
+  #largeBuffer: Buffer | undefined;
+  #bytesRead = 0;
+  #socket: Socket | undefined;
+  #socketTimer: NodeJS.Timeout | undefined;
   #unclaimed: Buffer | null = null;
   #error: Error | undefined;
   #wake: (() => void) | undefined;
   #closed = false;
 
   constructor(readonly fd: number) {
-    const countTraffic = growWithTraffic(fd);
-    const callback = (length: number): boolean => {
-      countTraffic(length);
-      this.#unclaimed = this.#buffer.subarray(0, length);
+    const native = linux();
+    // A socket makes it non-blocking too.
+    if (native) native.setNonBlocking(fd);
+    else this.#openSocket();
+  }
+
+  get #buffer(): Buffer {
+    return this.#largeBuffer ?? this.#smallBuffer;
+  }
+
+  #openSocket(): void {
+    const callback = (length: number, buffer: Uint8Array): boolean => {
+      this.#unclaimed = Buffer.from(buffer.buffer, 0, length);
+      this.#bytesRead += length;
+      if (!this.#largeBuffer && this.#bytesRead >= HEAVY_TRAFFIC && largeBuffers.taken < MOST_LARGE_BUFFERS) {
+        this.#largeBuffer = largeBuffers.take();
+        linux()?.growPipe(this.fd, CHUNK_SIZE);
+      }
       this.#wake?.();
       return false;
     };
-    const options = { fd, readable: true, writable: false, onread: { buffer: this.#buffer, callback } };
+    const options = { fd: this.fd, readable: true, writable: false, onread: { buffer: () => this.#buffer, callback } };
     this.#socket = new Socket(options);
     this.#socket.on('error', (error) => this.#end(error)).on('end', () => this.#end());
   }
@@ -47,14 +70,16 @@ export class PipeReader {
     if (!this.#unclaimed && !this.ended) {
       await new Promise<void>((resolve) => {
         this.#wake = resolve;
-        this.#socket.resume();
+        if (this.#socket) this.#socket.resume();
+        else this.#socketTimer = setTimeout(() => this.#openSocket(), SOCKET_DELAY_MS);
       });
     }
     return this.#claim();
   }
 
   stopWaiting(): void {
-    this.#socket.pause();
+    clearTimeout(this.#socketTimer);
+    this.#socket?.pause();
     this.#wake?.();
   }
 
@@ -74,8 +99,11 @@ export class PipeReader {
   close(): void {
     if (this.#closed) return;
     this.#closed = true;
-    this.#socket.destroy();
+    clearTimeout(this.#socketTimer);
+    if (this.#socket) this.#socket.destroy();
+    else closeSync(this.fd);
     this.#end();
-    spareBuffers.push(this.#buffer);
+    smallBuffers.giveBack(this.#smallBuffer);
+    if (this.#largeBuffer) largeBuffers.giveBack(this.#largeBuffer);
   }
 }
