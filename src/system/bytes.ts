@@ -21,6 +21,7 @@ export function fromNulTerminated(bytes: Buffer): string[] {
 }
 
 export function toBytes(text: string): Buffer {
+  if (!hasRawBytes(text)) return Buffer.from(text);
   // Latin-1 keeps the low byte of each character.
   return Buffer.concat(
     text.split(ESCAPED_BYTES).map((part, index) => Buffer.from(part, index % 2 ? 'latin1' : 'utf8')),

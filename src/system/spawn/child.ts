@@ -3,12 +3,16 @@ export type Argv = readonly [file: string, ...args: string[]];
 /** By the child's descriptor number: one of retryctl's, or `null` for /dev/null. The others are closed. */
 export type Descriptors = ReadonlyMap<number, number | null>;
 
+export type Variables = Readonly<Record<string, string>>;
+
 export interface Program {
   readonly argv: Argv;
-  /** Each is `NAME=value`. */
-  readonly environment: readonly string[];
+  /** They are added to the environment that retryctl was given. */
+  readonly variables: Variables;
   readonly descriptors: Descriptors;
 }
+
+export const nameOf = (entry: string): string => entry.split('=', 1)[0] ?? '';
 
 export interface ChildExit {
   /** 128 + n after signal n. */
@@ -20,6 +24,8 @@ export interface ChildExit {
 export interface Child {
   readonly pid: number;
   readonly exited: Promise<ChildExit>;
+  /** In clock ticks since boot. Unknown if it ended within moments, or there is no /proc. */
+  readonly started?: number | undefined;
   /** False once its exit status has been collected, after which its pid may be another process's. */
   readonly isRunning: boolean;
   /** The set of signals that went to retryctl's whole process group, as Ctrl-C does, since the last call. */

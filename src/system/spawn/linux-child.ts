@@ -1,43 +1,25 @@
 import { closeSync } from 'node:fs';
-import { SIGNALS } from '../../common/signals.ts';
-import { unlessRefused } from '../errors.ts';
 import { inherited } from '../inherited.ts';
 import type { Linux } from '../linux.ts';
-import { STDERR, STDIN, STDOUT } from '../output.ts';
-import { pendingSignalsOf } from '../process-list.ts';
+import { processInfo } from '../process-list.ts';
 import { type Child, type ChildExit, type Program, WITNESS_DELAY_MS } from './child.ts';
-import { posixSpawn } from './posix-spawn.ts';
-import type { Reaper } from './reaper.ts';
+import { Spawner } from './posix-spawn.ts';
+import { Reaper } from './reaper.ts';
+import { type Watcher, Witness } from './witness.ts';
 
-/** A `cat` that blocks every signal, so that those sent to the process group show as pending in it. */
-interface Witness {
-  readonly pid: number;
-  stop(): Promise<unknown>;
-}
+/** What all the commands share. */
+export class LinuxParent {
+  readonly spawner: Spawner;
+  readonly reaper: Reaper;
+  #witness: Witness | undefined;
 
-function startWitness(native: Linux, reaper: Reaper): Witness {
-  const { read, write } = native.pipe();
-  try {
-    const descriptors = new Map([
-      [STDIN, read],
-      [STDOUT, null],
-      [STDERR, null],
-    ]);
-    const state = { ignoredSignals: 0n, blockedSignals: -1n, openFileLimit: undefined };
-    const pid = posixSpawn(native, { argv: ['cat'], environment: [], descriptors }, state);
-    const exited = reaper.watch(pid);
-    const stop = (): Promise<unknown> => {
-      closeSync(write);
-      // It may have been stopped along with the group.
-      if (reaper.isWatching(pid)) process.kill(pid, SIGNALS.SIGKILL);
-      return exited;
-    };
-    return { pid, stop };
-  } catch (error) {
-    closeSync(write);
-    throw error;
-  } finally {
-    closeSync(read);
+  constructor(readonly native: Linux) {
+    this.spawner = new Spawner(native, inherited());
+    this.reaper = new Reaper(native);
+  }
+
+  get witness(): Witness {
+    return (this.#witness ??= new Witness(this.native, this.reaper));
   }
 }
 
@@ -45,40 +27,54 @@ function startWitness(native: Linux, reaper: Reaper): Witness {
 export class LinuxChild implements Child {
   readonly pid: number;
   readonly exited: Promise<ChildExit>;
-  readonly #native: Linux;
-  readonly #reaper: Reaper;
-  #witness: Witness | undefined;
+  readonly #parent: LinuxParent;
   readonly #timer: NodeJS.Timeout;
+  #watcher: Watcher | undefined;
+  #started: number | undefined;
 
-  constructor(native: Linux, reaper: Reaper, program: Program) {
-    this.#native = native;
-    this.#reaper = reaper;
-    this.pid = posixSpawn(native, program, inherited());
+  constructor(parent: LinuxParent, program: Program) {
+    const { native, spawner, reaper } = parent;
+    this.#parent = parent;
     const lifeline = native.pipe();
+    const closeLifeline = (): void => [lifeline.read, lifeline.write].forEach((fd) => closeSync(fd));
+    try {
+      this.pid = spawner.spawn(program);
+    } catch (error) {
+      closeLifeline();
+      throw error;
+    }
     native.killWhenClosed(lifeline, this.pid);
-    this.exited = reaper.watch(this.pid).finally(() => [lifeline.read, lifeline.write].forEach((fd) => closeSync(fd)));
-    this.#timer = setTimeout(() => this.#replaceWitness(), WITNESS_DELAY_MS);
+    this.exited = reaper.watch(this.pid);
+    void this.exited.then(closeLifeline);
+    this.#timer = setTimeout(() => this.#watch(), WITNESS_DELAY_MS);
+  }
+
+  #watch(): void {
+    this.#started = this.started;
+    this.#watcher = { groupSignals: 0n };
+    this.#parent.witness.add(this.#watcher);
+  }
+
+  get started(): number | undefined {
+    return (this.#started ??= this.#parent.reaper.isWatching(this.pid) ? processInfo(this.pid)?.started : undefined);
   }
 
   get isRunning(): boolean {
-    this.#reaper.collect();
-    return this.#reaper.isWatching(this.pid);
-  }
-
-  #replaceWitness(): void {
-    void this.#witness?.stop();
-    this.#witness = unlessRefused(() => startWitness(this.#native, this.#reaper));
+    const { reaper } = this.#parent;
+    if (reaper.isWatching(this.pid)) reaper.collect();
+    return reaper.isWatching(this.pid);
   }
 
   takeGroupSignals(): Promise<bigint> {
-    const pending = this.#witness ? pendingSignalsOf(this.#witness.pid) : 0n;
-    // A pending signal cannot be cleared.
-    if (pending !== 0n) this.#replaceWitness();
-    return Promise.resolve(pending);
+    if (!this.#watcher) return Promise.resolve(0n);
+    this.#parent.witness.update();
+    const { groupSignals } = this.#watcher;
+    this.#watcher.groupSignals = 0n;
+    return Promise.resolve(groupSignals);
   }
 
   async close(): Promise<void> {
     clearTimeout(this.#timer);
-    await this.#witness?.stop();
+    if (this.#watcher) await this.#parent.witness.remove(this.#watcher);
   }
 }

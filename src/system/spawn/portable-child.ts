@@ -2,7 +2,7 @@ import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { signalBit, SIGNALS, signalsIn, statusOfSignal } from '../../common/signals.ts';
 import { inherited } from '../inherited.ts';
-import { type Argv, type Child, type ChildExit, type Program, WITNESS_DELAY_MS } from './child.ts';
+import { type Argv, type Child, type ChildExit, nameOf, type Program, WITNESS_DELAY_MS } from './child.ts';
 
 function exitOf(child: ChildProcess): Promise<ChildExit> {
   return new Promise((resolve) => {
@@ -51,15 +51,15 @@ export class PortableChild implements Child {
   readonly #timer = setTimeout(() => (this.#witness ??= new Witness(this.pid)), WITNESS_DELAY_MS);
   #witness: Witness | undefined;
 
-  static async start({ argv, environment, descriptors }: Program): Promise<PortableChild> {
+  static async start({ argv, variables, descriptors }: Program): Promise<PortableChild> {
     const [file, ...args] = withIgnoredSignals(argv);
-    const variables = environment.map((entry) => [entry.split('=', 1)[0], entry.slice(entry.indexOf('=') + 1)]);
+    const given = inherited().environment.map((entry) => [nameOf(entry), entry.slice(entry.indexOf('=') + 1)]);
     const length = Math.max(...descriptors.keys()) + 1;
     // retryctl's own stand in for standard streams that were closed, since Node cannot leave those out.
     const stdio = Array.from({ length }, (_, fd) =>
       descriptors.has(fd) || fd > 2 ? (descriptors.get(fd) ?? 'ignore') : fd,
     );
-    const child = spawn(file, args, { stdio, env: Object.fromEntries(variables) });
+    const child = spawn(file, args, { stdio, env: { ...Object.fromEntries(given), ...variables } });
     if (child.pid === undefined) throw (await once(child, 'error'))[0];
     return new PortableChild(child, child.pid);
   }

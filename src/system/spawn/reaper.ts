@@ -16,6 +16,7 @@ function exitOf(waitStatus: number): ChildExit {
 export class Reaper {
   readonly #native: Linux;
   readonly #watched = new Map<number, (exit: ChildExit) => void>();
+  readonly #status = new Int32Array(1);
   readonly #keepAlive = setInterval(() => {}, KEEP_ALIVE_MS).unref();
 
   constructor(native: Linux) {
@@ -35,7 +36,7 @@ export class Reaper {
   }
 
   collect(): void {
-    const status = new Int32Array(1);
+    const status = this.#status;
     for (;;) {
       const pid = this.#native.libc.call('int waitpid(int, void *, int)', ANY_CHILD, status, WNOHANG);
       if (pid <= 0) break;

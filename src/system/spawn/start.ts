@@ -1,21 +1,35 @@
 import { spawn, type StdioOptions } from 'node:child_process';
 import { linux } from '../linux.ts';
 import type { Argv, Child, Program } from './child.ts';
-import { LinuxChild } from './linux-child.ts';
-import { Reaper } from './reaper.ts';
+import { LinuxChild, LinuxParent } from './linux-child.ts';
 
-let reaper: Reaper | undefined;
+let shared: LinuxParent | undefined;
+
+function linuxParent(): LinuxParent | undefined {
+  const native = linux();
+  return native ? (shared ??= new LinuxParent(native)) : undefined;
+}
 
 /** Rejects with the system's reason if the program cannot start. */
 export async function startChild(program: Program): Promise<Child> {
-  const native = linux();
-  if (!native) return (await import('./portable-child.ts')).PortableChild.start(program);
-  reaper ??= new Reaper(native);
-  return new LinuxChild(native, reaper, program);
+  const parent = linuxParent();
+  return parent ? new LinuxChild(parent, program) : (await import('./portable-child.ts')).PortableChild.start(program);
+}
+
+/** Runs work that starts many commands, keeping one witness for them all. */
+export async function withOneWitness<T>(work: () => Promise<T>): Promise<T> {
+  const witness = linuxParent()?.witness;
+  const watcher = { groupSignals: 0n };
+  witness?.add(watcher);
+  try {
+    return await work();
+  } finally {
+    await witness?.remove(watcher);
+  }
 }
 
 /** Whether retryctl started this process itself, as opposed to adopting it. */
-export const isOwnChild = (pid: number): boolean => reaper?.isWatching(pid) ?? true;
+export const isOwnChild = (pid: number): boolean => shared?.reaper.isWatching(pid) ?? true;
 
 /** Starts a process that moves bytes for retryctl, out of reach of the terminal's signals. It may outlive retryctl. */
 export function startHelper([file, ...args]: Argv, stdio: StdioOptions): { stop(): void } {

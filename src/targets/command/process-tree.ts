@@ -1,5 +1,5 @@
 import { isOwnChild } from '../../system/spawn/start.ts';
-import { listProcesses, processInfo, type ProcessInfo } from '../../system/process-list.ts';
+import { listProcesses, type ProcessInfo } from '../../system/process-list.ts';
 import type { Child } from '../../system/spawn/child.ts';
 
 // The identity is in the name, not the value, so a retryctl inside a retryctl adds a marker and replaces none.
@@ -19,14 +19,11 @@ export class ProcessTree {
   /** retryctl's own process group, as of the last `list`. */
   ownGroup: number | undefined;
   readonly #known = new Set<string>();
-  readonly #started: number;
 
   constructor(
     readonly command: Child,
     readonly marker: string,
-  ) {
-    this.#started = processInfo(command.pid)?.started ?? 0;
-  }
+  ) {}
 
   #belongs(candidate: ProcessInfo): boolean {
     if (this.#known.has(identityOf(candidate))) return true;
@@ -34,7 +31,7 @@ export class ProcessTree {
     if (environment.includes(`${this.marker}=`)) return true;
     // An adopted orphan with no marker is ours if it is younger than the command.
     const isOrphan = candidate.parent === process.pid && !isOwnChild(candidate.pid);
-    const isYounger = candidate.started > this.#started || candidate.pid > this.command.pid;
+    const isYounger = candidate.started > (this.command.started ?? Infinity) || candidate.pid > this.command.pid;
     return isOrphan && isYounger && !environment.includes(MARKER_PREFIX);
   }
 
@@ -43,7 +40,7 @@ export class ProcessTree {
     const commandPid = this.command.isRunning ? this.command.pid : undefined;
     const all = listProcesses();
     this.ownGroup = all.find(({ pid }) => pid === process.pid)?.group;
-    const recent = all.filter(({ started }) => started >= this.#started);
+    const recent = all.filter(({ started }) => started >= (this.command.started ?? 0));
     const members = new Set(recent.filter((other) => other.pid === commandPid || this.#belongs(other)));
     for (const member of members) {
       this.#known.add(identityOf(member));

@@ -3,9 +3,8 @@ import { systemClock } from '../../common/clock.ts';
 import { type Nanos, SECOND } from '../../common/duration.ts';
 import type { Notifier } from '../../common/notifier.ts';
 import { SIGNALS, statusOfSignal } from '../../common/signals.ts';
-import { inherited } from '../../system/inherited.ts';
 import { type Interrupts, isStopSignal } from '../../system/interrupts.ts';
-import type { Argv, Child, ChildExit, Descriptors } from '../../system/spawn/child.ts';
+import type { Argv, Child, ChildExit, Program } from '../../system/spawn/child.ts';
 import { startChild } from '../../system/spawn/start.ts';
 import { newMarker, ProcessTree } from './process-tree.ts';
 import { Terminator } from './terminator.ts';
@@ -20,10 +19,7 @@ export interface Supervision {
   readonly notifier: Notifier;
 }
 
-export interface Launch {
-  readonly argv: Argv;
-  readonly descriptors: Descriptors;
-  readonly variables: Readonly<Record<string, string>>;
+export interface Launch extends Program {
   /** Any of these ends the command and all that it started. */
   readonly deadlines: readonly (AbortSignal | undefined)[];
 }
@@ -42,12 +38,6 @@ export const inBash = (script: string): Argv => ['bash', '-e', '-o', 'pipefail',
 const KILL_AFTER_DEADLINE = 5n * SECOND;
 /** Stands for a command that was cut short before it started, or whose end was not seen. */
 const TERMINATED: ChildExit = { status: statusOfSignal(SIGNALS.SIGTERM), signal: SIGNALS.SIGTERM };
-
-function environmentWith(variables: Readonly<Record<string, string>>): string[] {
-  const added = Object.entries(variables).map(([name, value]) => `${name}=${value}`);
-  const kept = inherited().environment.filter((entry) => !Object.hasOwn(variables, entry.split('=', 1)[0] ?? ''));
-  return [...kept, ...added];
-}
 
 async function watch(
   child: Child,
@@ -96,9 +86,10 @@ export async function supervise(launch: Launch, supervision: Supervision): Promi
   if (supervision.interrupts.signal.aborted) return TERMINATED;
   if (deadlines.some((deadline) => deadline?.aborted)) return { ...TERMINATED, endedBy: 'deadline' };
   const marker = newMarker();
-  const environment = environmentWith({ ...variables, [marker]: '1' });
-  const child = await startChild({ argv, descriptors, environment }).catch((cause: unknown) => {
-    throw new CannotStart(argv[0], { cause });
-  });
+  const child = await startChild({ argv, descriptors, variables: { ...variables, [marker]: '1' } }).catch(
+    (cause: unknown) => {
+      throw new CannotStart(argv[0], { cause });
+    },
+  );
   return watch(child, new Terminator(new ProcessTree(child, marker), supervision.notifier), deadlines, supervision);
 }
