@@ -18,6 +18,8 @@ export interface Step {
 }
 
 export interface Observer {
+  /** An attempt has ended. */
+  attempted?(step: Step): void;
   /** An attempt has failed, and a wait begins. */
   waiting?(step: Step): void;
   /** Nothing more happens until the clock reaches this time. */
@@ -34,6 +36,8 @@ export interface RetryOptions {
   readonly observers: readonly Observer[];
   /** Runs at the start of each wait, and resolves to whether the retries may go on. */
   readonly beforeRetry?: ((step: Step, deadline: Deadline | undefined) => Promise<boolean>) | undefined;
+  /** Runs at the end of each wait, and resolves when the retry may start, or to the reason why it may not. */
+  readonly waitForTurn?: (abort: AttemptAbort) => Promise<StopReason | null>;
 }
 
 /** Runs work that is cut short by an interrupt, or when the time comes. */
@@ -58,7 +62,7 @@ async function abortAt<T>(
 
 /** Makes attempts until the policy says to stop, and resolves to the last step. */
 export async function retry(target: Pick<Target, 'attempt'>, options: RetryOptions): Promise<Step> {
-  const { policy, clock, interrupt, observers, beforeRetry } = options;
+  const { policy, clock, interrupt, observers, beforeRetry, waitForTurn } = options;
   const decide = decider(policy, options.draw);
   const start = clock.now();
   const timeoutAt = policy.timeout === null ? null : start + policy.timeout;
@@ -84,13 +88,15 @@ export async function retry(target: Pick<Target, 'attempt'>, options: RetryOptio
       for (const observer of observers) observer.sleeping?.(until);
       await sleepUntil(clock, until, interrupt);
     }
+    const refusal = mayGoOn && waitForTurn ? await abortAt(timeoutAt, options, waitForTurn) : null;
     if (interrupt.aborted) return 'interrupted';
     if (reachesTimeout(policy, clock.now() - start)) return 'timeout';
-    return mayGoOn ? null : 'hook-failed';
+    return mayGoOn ? refusal : 'hook-failed';
   };
 
   for (let number = 1, began = start; ; number += 1, began = clock.now()) {
     const planned = await take(number, began);
+    for (const observer of observers) observer.attempted?.(planned);
     const lateStop = planned.decision.stop ? null : await waitOut(planned, planned.decision.wait);
     const step = lateStop ? { ...planned, decision: stopFor(lateStop) } : planned;
     for (const observer of observers) observer.finished?.(step);

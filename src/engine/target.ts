@@ -24,6 +24,8 @@ export interface Attempt {
   readonly detail?: string | undefined;
   /** If it is not to be retried, the summary says why. */
   readonly explainsStop?: boolean | undefined;
+  /** The command cannot be started, whatever its arguments. */
+  readonly cannotStart?: boolean | undefined;
   readonly verdict: Verdict;
   /** What retryctl exits with if this attempt is the last. */
   readonly exitStatus: number;
@@ -39,4 +41,10 @@ export interface Target {
   deliver(): Promise<void>;
   /** Frees what it holds, whether or not it has delivered. */
   close(): void;
+}
+
+/** A target that is one of many, and so must hold little while it waits. */
+export interface ItemTarget extends Target {
+  /** Lets go of the output and the descriptors of an attempt that has failed. */
+  discard(): Promise<void>;
 }

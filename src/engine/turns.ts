@@ -1,0 +1,134 @@
+import type { Clock } from '../common/clock.ts';
+import { longer, MILLISECOND, type Nanos, SECOND, shorter } from '../common/duration.ts';
+import type { Verdict } from '../policy/decide.ts';
+
+/** Why an attempt does not get its turn. */
+export type Refusal = 'cancelled' | 'retry-after-too-long';
+
+/** One item's place in the queue. */
+export interface Claim {
+  /** Lower numbers go first, so a retry goes before any later item. */
+  readonly index: number;
+  /** The server that it asks, if it is known. */
+  readonly origin: string | undefined;
+}
+
+interface Pause {
+  readonly until: Nanos;
+  /** The server asks for more than may be waited. */
+  readonly isTooLong: boolean;
+}
+
+/** A timer may fire this late without slowing the rate. */
+const TIMER_SLACK = 2n * MILLISECOND;
+
+/** Spaces starts evenly, with never more than `rate` of them in any one second. */
+class Pace {
+  nextStart: Nanos | undefined;
+  readonly #interval: Nanos;
+  readonly #latest: Nanos[] = [];
+
+  constructor(readonly rate: number) {
+    this.#interval = BigInt(Math.ceil(Number(SECOND) / rate));
+  }
+
+  noteStart(now: Nanos): void {
+    this.nextStart = longer(this.nextStart ?? now, now - TIMER_SLACK) + this.#interval;
+    const oldest = this.#latest.push(now) >= this.rate ? this.#latest.shift() : undefined;
+    if (oldest !== undefined) this.nextStart = longer(this.nextStart, oldest + SECOND);
+  }
+}
+
+/** Decides when each attempt may start: by the free slots, the rate, and the pauses that servers ask for. */
+export class Turns {
+  readonly #running = new Set<Claim>();
+  readonly #queue: { readonly claim: Claim; readonly answer: (refusal: Refusal | null) => void }[] = [];
+  readonly #pauses = new Map<string | undefined, Pause>();
+  readonly #pace: Pace | undefined;
+  #cancelTimer: (() => void) | undefined;
+  #onIdle: (() => void) | undefined;
+
+  constructor(
+    readonly clock: Clock,
+    readonly jobs: number,
+    rate: number | undefined,
+  ) {
+    this.#pace = rate === undefined ? undefined : new Pace(rate);
+  }
+
+  get running(): number {
+    return this.#running.size;
+  }
+
+  /** Starts all that can start, and returns when to look again if that depends on the time alone. */
+  #startDue(now: Nanos): Nanos | undefined {
+    for (const [origin, { until }] of this.#pauses) if (until <= now) this.#pauses.delete(origin);
+    for (;;) {
+      const position = this.#queue.findIndex(({ claim }) => this.#pauses.get(claim.origin)?.isTooLong !== false);
+      const next = this.#queue[position];
+      if (!next) {
+        this.#onIdle?.();
+        return this.#queue.length > 0
+          ? [...this.#pauses.values()].map(({ until }) => until).reduce(shorter)
+          : undefined;
+      }
+      const isRefused = this.#pauses.has(next.claim.origin);
+      if (!isRefused) {
+        if (this.#running.size >= this.jobs) return undefined;
+        if (this.#pace?.nextStart !== undefined && now < this.#pace.nextStart) return this.#pace.nextStart;
+        this.#pace?.noteStart(now);
+        this.#running.add(next.claim);
+      }
+      this.#queue.splice(position, 1);
+      next.answer(isRefused ? 'retry-after-too-long' : null);
+    }
+  }
+
+  #dispatch(): void {
+    this.#cancelTimer?.();
+    const time = this.#startDue(this.clock.now());
+    this.#cancelTimer = time === undefined ? undefined : this.clock.at(time, () => this.#dispatch());
+  }
+
+  /** Resolves to null once the attempt may start. It then holds a slot until `leave`. */
+  take(claim: Claim): Promise<Refusal | null> {
+    return new Promise((answer) => {
+      this.#queue.splice(this.#queue.findLastIndex((other) => other.claim.index < claim.index) + 1, 0, {
+        claim,
+        answer,
+      });
+      this.#dispatch();
+    });
+  }
+
+  /** Gives up a slot, or a place in the queue. */
+  leave(claim: Claim): void {
+    if (!this.#running.delete(claim)) {
+      const position = this.#queue.findIndex((other) => other.claim === claim);
+      if (position < 0) return;
+      this.#queue.splice(position, 1)[0]?.answer('cancelled');
+    }
+    this.#dispatch();
+  }
+
+  cancelAll(): void {
+    for (const { answer } of this.#queue.splice(0)) answer('cancelled');
+    this.#dispatch();
+  }
+
+  /** Holds back every attempt at an origin for as long as its server asks. */
+  pause({ origin }: Claim, { asked, allowed }: NonNullable<Verdict['retryAfter']>): void {
+    const until = this.clock.now() + asked;
+    if (until > (this.#pauses.get(origin)?.until ?? 0n)) {
+      this.#pauses.set(origin, { until, isTooLong: asked > allowed });
+    }
+  }
+
+  /** Resolves when every attempt that is waiting is paused, so that another item is of use. */
+  whenIdle(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#onIdle = resolve;
+      this.#dispatch();
+    });
+  }
+}
