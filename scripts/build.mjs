@@ -39,6 +39,8 @@ const RARELY_USED = [
   './src/cli/misplaced-words.ts',
   './src/cli/flags-file/run-with.ts',
   './src/cli/on-schedule.ts',
+  './src/cli/each/requests.ts',
+  './src/cli/each/commands.ts',
   './src/targets/command/hook.ts',
   './src/targets/command/portable-pipe.ts',
   './src/system/spawn/portable-child.ts',

@@ -1,32 +1,10 @@
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { serveRaw } from './support/http-servers.ts';
-import { isRunning, QUICK, test } from './support/sandbox.ts';
-
-async function inLanes(lanes, items, work) {
-  const queue = items.entries();
-  const results = [];
-  const lane = async () => {
-    for (const [index, item] of queue) results[index] = await work(item, index);
-  };
-  await Promise.all(Array.from({ length: lanes }, lane));
-  return results;
-}
-
-function processesIn(box) {
-  const belongs = (pid) => {
-    try {
-      return readFileSync(`/proc/${pid}/environ`, 'latin1').includes(box.root) && isRunning(pid);
-    } catch {
-      return false;
-    }
-  };
-  return readdirSync('/proc').filter((pid) => /^\d+$/.test(pid) && belongs(pid));
-}
+import { inLanes, processesIn, QUICK, test } from './support/sandbox.ts';
 
 const { SIGINT, SIGTERM, SIGHUP, SIGQUIT } = constants.signals;
 const STOP_SIGNALS = [SIGINT, SIGTERM, SIGHUP, SIGQUIT];

@@ -19,6 +19,8 @@ export interface CommandLine {
   readonly stdinReader?: string | undefined;
 }
 
+export const isStdinPath = (path: string): boolean => path === '-' || path === '/dev/stdin';
+
 /** What a subcommand was given. `flags` has each flag's value, under the name that it was declared with. */
 export class Arguments<V> {
   readonly operands: readonly string[];
@@ -74,7 +76,7 @@ export class Arguments<V> {
 
   /** Whether `reader` may read this path. Only one thing can read stdin. */
   mayRead(path: string, reader: string): boolean {
-    if (path !== '-' && path !== '/dev/stdin') return true;
+    if (!isStdinPath(path)) return true;
     if (this.#stdinReader) {
       this.problems.add(`${this.#stdinReader} and ${reader} would both read stdin; give one a file`);
     }

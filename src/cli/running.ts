@@ -1,13 +1,17 @@
 // The way from a target to an exit status, which `run`, `http` and `grpc` share.
 import { systemClock } from '../common/clock.ts';
+import type { Notifier } from '../common/notifier.ts';
 import { SIGNALS } from '../common/signals.ts';
-import { retry } from '../engine/retry.ts';
+import { retry, type RetryOptions } from '../engine/retry.ts';
 import type { Target } from '../engine/target.ts';
-import { seededDraw } from '../policy/jitter.ts';
+import { randomSeed, seededDraw } from '../policy/jitter.ts';
 import { EventLog } from '../report/run/events.ts';
-import { Interrupts } from '../system/interrupts.ts';
+import { Interrupts, type OtherSignals } from '../system/interrupts.ts';
 import { ReaderLeft } from '../system/output.ts';
+import type { HookItem } from '../targets/command/hook.ts';
 import type { Supervision } from '../targets/command/supervise.ts';
+import type { ArgumentsOf } from './arguments.ts';
+import type { RUNNING_FLAGS } from './flags/running.ts';
 import { openLogFile } from './options/log-file.ts';
 import type { RunningArguments, RunningOptions } from './options/running.ts';
 
@@ -18,17 +22,38 @@ export interface Runner {
   readonly deadlineSignal?: number;
 }
 
+/** What all of a job's runs of attempts share. */
+export interface Job {
+  readonly supervision: Supervision;
+  readonly events: EventLog | undefined;
+  readonly makeHook: ((item?: HookItem) => RetryOptions['beforeRetry']) | undefined;
+}
+
+/** Refuses bad input, and starts to listen for signals. Commands are passed every one, whatever `otherSignals` says. */
+export async function startJob(
+  { flags, problems }: ArgumentsOf<typeof RUNNING_FLAGS>,
+  notifier: Notifier,
+  deadlineSignal: number | undefined,
+  otherSignals: OtherSignals,
+): Promise<Job> {
+  const { killAfter, label, beforeRetry: script } = flags;
+  const eventsFile = openLogFile(flags.events, problems);
+  problems.throwIfAny();
+  const events = eventsFile === undefined ? undefined : new EventLog(eventsFile, systemClock, { label });
+  const interrupts = new Interrupts(deadlineSignal === undefined ? otherSignals : 'pass-on');
+  const supervision = { interrupts, deadlineSignal: deadlineSignal ?? SIGNALS.SIGTERM, killAfter, notifier };
+  if (!script) return { supervision, events, makeHook: undefined };
+  const { retryHook } = await import('../targets/command/hook.ts');
+  return { supervision, events, makeHook: (item) => retryHook(script, supervision, item) };
+}
+
 /** Refuses bad input, then makes a run of attempts, once or on the schedule. Resolves to the exit status. */
 export async function runAttempts(args: RunningArguments, options: RunningOptions, runner: Runner): Promise<number> {
   const { policy, status, schedule, seed } = options;
-  const { killAfter, label, beforeRetry: script } = args.flags;
-  const { makeTarget, deadlineSignal = SIGNALS.SIGTERM } = runner;
-  const eventsFile = openLogFile(args.flags.events, args.problems);
-  args.problems.throwIfAny();
-  const events = eventsFile === undefined ? undefined : new EventLog(eventsFile, systemClock, { label });
-  const interrupts = new Interrupts(runner.deadlineSignal !== undefined);
-  const supervision = { interrupts, deadlineSignal, killAfter, notifier: status };
-  const beforeRetry = script ? (await import('../targets/command/hook.ts')).retryHook(script, supervision) : undefined;
+  const { makeTarget, deadlineSignal } = runner;
+  const { supervision, events, makeHook } = await startJob(args, status, deadlineSignal, 'fatal');
+  const { interrupts } = supervision;
+  const beforeRetry = makeHook?.();
   const interrupt = interrupts.signal;
   let exitStatus = 0;
 
@@ -36,12 +61,12 @@ export async function runAttempts(args: RunningArguments, options: RunningOption
   const runOnce = async (): Promise<boolean> => {
     const target = makeTarget(supervision);
     try {
-      const draw = seededDraw(seed ?? Math.floor(Math.random() * Number.MAX_SAFE_INTEGER));
+      const draw = seededDraw(seed ?? randomSeed());
       const observers = events ? [status, events] : [status];
       const last = await retry(target, { policy, draw, clock: systemClock, interrupt, observers, beforeRetry });
       exitStatus = last.attempt.exitStatus;
       await interrupts.whileDelivering(() => target.deliver());
-      if (events?.failure) throw events.failure;
+      events?.throwIfFailed();
       return last.attempt.report !== 'never';
     } catch (error) {
       if (error instanceof ReaderLeft) return false;

@@ -74,10 +74,14 @@ export class Problems {
     try {
       return step();
     } catch (error) {
-      if (!(error instanceof BadValue)) throw error;
-      this.add(placed(error.message, about));
-      return undefined;
+      return this.catch(error, about);
     }
+  }
+
+  /** Adds a BadValue, and throws anything else again. */
+  catch(error: unknown, about?: Written): undefined {
+    if (!(error instanceof BadValue)) throw error;
+    this.add(placed(error.message, about));
   }
 
   toError(): UsageError {

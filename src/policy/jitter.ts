@@ -41,6 +41,8 @@ function scramble(state: bigint): bigint {
   return bits ^ (bits >> 31n);
 }
 
+export const randomSeed = (): number => Math.floor(Math.random() * Number.MAX_SAFE_INTEGER);
+
 /** A draw that depends only on the seed and the retry's number, so that a plan and a run agree. */
 export function seededDraw(seed: number): Draw {
   const origin = scramble(BigInt(seed));

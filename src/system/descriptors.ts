@@ -31,3 +31,6 @@ export function isReadOnly(fd: number): boolean {
   const mode = lstatSync(`/proc/self/fd/${fd}`, { throwIfNoEntry: false })?.mode;
   return mode !== undefined && (mode & constants.S_IWUSR) === 0;
 }
+
+/** Whether the path is a name for a stream that is already open, even one that leads to a file. */
+export const isOpenStream = (path: string): boolean => /^\/(dev\/(fd\/|std(out|err)$)|proc\/)/.test(path);

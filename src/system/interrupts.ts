@@ -2,11 +2,11 @@ import { signalBit, signalName, SIGNALS, signalsIn, statusOfSignal } from '../co
 import { exit } from './exit.ts';
 import { inherited } from './inherited.ts';
 import { linux } from './linux.ts';
-import { writesCompleted } from './output.ts';
+import { whenStalled } from './output.ts';
 import { listen, listenToOtherSignals, type SignalListener, STOP_SIGNALS } from './signal-listeners.ts';
 
-/** After a signal, a reader that takes nothing for this long is not waited for. */
-const STALL_MS = 5000;
+/** What a signal does that would end retryctl and is none of the four that stop a job. */
+export type OtherSignals = 'fatal' | 'stop' | 'pass-on';
 
 export const isStopSignal = (signal: number): boolean => STOP_SIGNALS.some((name) => SIGNALS[name] === signal);
 
@@ -17,11 +17,10 @@ export class Interrupts {
   #received: number | undefined;
   #delivering = false;
 
-  /** Without `catchesAll`, signals other than the four that stop a job are fatal as usual. */
-  constructor(catchesAll: boolean) {
+  constructor(readonly others: OtherSignals) {
     const receive: SignalListener = (signal) => this.#receive(signal);
     for (const name of STOP_SIGNALS) listen(name, receive);
-    if (catchesAll) listenToOtherSignals(receive);
+    if (others !== 'fatal') listenToOtherSignals(receive);
     // A command inherits an ignored signal only if it is really ignored here.
     for (const signal of signalsIn(inherited().ignoredSignals)) linux()?.ignoreSignal(signal);
   }
@@ -39,27 +38,31 @@ export class Interrupts {
 
   #receive(signal: number): void {
     if (inherited().ignoredSignals & signalBit(signal)) return;
-    for (const subscriber of this.#subscribers) subscriber(signal);
-    if (!isStopSignal(signal)) return;
+    const stops = isStopSignal(signal) || this.others === 'stop';
+    const passedOn = stops && !isStopSignal(signal) ? SIGNALS.SIGTERM : signal;
+    for (const subscriber of this.#subscribers) subscriber(passedOn);
+    if (!stops) return;
     this.#received ??= signal;
     if (this.#delivering) this.dieIfInterrupted();
     this.#controller.abort('interrupt');
   }
 
+  /** Stops the job as SIGTERM would, except that retryctl will not die of it. */
+  endCommands(): void {
+    if (this.signal.aborted) return;
+    for (const subscriber of this.#subscribers) subscriber(SIGNALS.SIGTERM);
+    this.#controller.abort('interrupt');
+  }
+
   /** Runs the writing of a result. Nothing else is left to wind down, so a signal now ends retryctl at once. */
   async whileDelivering(deliver: () => Promise<void>): Promise<void> {
-    let writesSeen = writesCompleted;
-    const checkProgress = (): void => {
-      if (writesCompleted === writesSeen) this.dieIfInterrupted();
-      writesSeen = writesCompleted;
-    };
-    const watchdog = this.#received ? setInterval(checkProgress, STALL_MS) : undefined;
+    const stopWatching = this.#received ? whenStalled(() => this.dieIfInterrupted()) : undefined;
     this.#delivering = true;
     try {
       await deliver();
     } finally {
       this.#delivering = false;
-      clearInterval(watchdog);
+      stopWatching?.();
     }
   }
 

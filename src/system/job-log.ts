@@ -1,15 +1,12 @@
 // Whether stdout is the log of a CI job or a Kubernetes pod, which a person reads, and not a pipe to a program.
-import { readlinkSync } from 'node:fs';
 import { isPipe } from './descriptors.ts';
-import { unlessRefused } from './errors.ts';
 import { isLinux } from './libc.ts';
 import { STDERR, STDOUT } from './output.ts';
-import { processInfo } from './process-list.ts';
+import { processInfo, streamOf } from './process-list.ts';
 
 function shares(pid: number, fd: number): boolean {
-  const streamOf = (owner: number): string | undefined => unlessRefused(() => readlinkSync(`/proc/${owner}/fd/${fd}`));
-  const own = streamOf(process.pid);
-  return own !== undefined && streamOf(pid) === own;
+  const own = streamOf(process.pid, fd);
+  return own !== undefined && streamOf(pid, fd) === own;
 }
 
 const sharesOutput = (pid: number): boolean => shares(pid, STDOUT) && shares(pid, STDERR);

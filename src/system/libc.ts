@@ -4,6 +4,7 @@ import { getSystemErrorName } from 'node:util';
 import type Koffi from 'koffi';
 
 type Library = ReturnType<typeof Koffi.load>;
+export type CString = string | Buffer;
 type Argument = number | string | ArrayBufferView | null;
 
 /** The constants and layouts that the callers use hold on these machines. */
@@ -26,8 +27,8 @@ export class Libc {
   }
 
   bind(signature: string): ReturnType<Library['func']> {
-    const bound = this.#functions.get(signature) ?? this.#library.func(signature);
-    this.#functions.set(signature, bound);
+    let bound = this.#functions.get(signature);
+    if (!bound) this.#functions.set(signature, (bound = this.#library.func(signature)));
     return bound;
   }
 
@@ -37,10 +38,6 @@ export class Libc {
 
   get errno(): number {
     return this.#koffi.errno();
-  }
-
-  addressOf(bytes: Buffer): bigint {
-    return this.#koffi.address(bytes);
   }
 }
 

@@ -16,6 +16,10 @@ const F_SETOWN = 8;
 const F_SETSIG = 10;
 const F_SETPIPE_SZ = 1031;
 const FIONREAD = 0x541b;
+const POLL = 'int poll(void *, unsigned long, int)';
+const POLLIN = 1;
+const POLLOUT = 4;
+const RLIMIT_NOFILE = 7;
 const SPLICE_F_NONBLOCK = 2;
 const MSG_PEEK_DONTWAIT = 0x2 | 0x40;
 const PR_SET_DUMPABLE = 4;
@@ -29,6 +33,9 @@ const SA_RESETHAND = 1 << 31;
 const SIGACTION = { length: 38, flagsIndex: 34 };
 
 export class Linux {
+  /** Room for what a call takes or gives back. */
+  readonly #pair = new Int32Array(2);
+
   constructor(readonly libc: Libc) {}
 
   #fcntl(fd: number, command: number, value: number): void {
@@ -40,7 +47,7 @@ export class Linux {
   }
 
   pipe(): Pipe {
-    const ends = new Int32Array(2);
+    const ends = this.#pair;
     if (this.libc.call('int pipe2(void *, int)', ends, O_CLOEXEC) < 0) {
       throw new Error(`cannot make a pipe (errno ${this.libc.errno}); raise the limit on open files`);
     }
@@ -61,7 +68,7 @@ export class Linux {
   }
 
   bytesUnread(fd: number): number {
-    const count = new Int32Array(1);
+    const count = this.#pair;
     this.libc.call('int ioctl(int, unsigned long, void *)', fd, FIONREAD, count);
     return count[0] ?? 0;
   }
@@ -88,10 +95,41 @@ export class Linux {
     });
   }
 
+  /** Errors and hang-ups count too, whatever events are asked for. */
+  #hasEvent(fd: number, events: number): boolean {
+    this.#pair[0] = fd;
+    this.#pair[1] = events;
+    return this.libc.call(POLL, this.#pair, 1, 0) > 0;
+  }
+
   /** Whether no one is left at the other end of a pipe or socket. */
   isHungUp(fd: number): boolean {
-    // With no events asked for, poll reports only errors and hang-ups.
-    return this.libc.call('int poll(void *, unsigned long, int)', Int32Array.of(fd, 0), 1, 0) > 0;
+    return this.#hasEvent(fd, 0);
+  }
+
+  isReadable(fd: number): boolean {
+    return this.#hasEvent(fd, POLLIN);
+  }
+
+  isWritable(fd: number): boolean {
+    return this.#hasEvent(fd, POLLOUT);
+  }
+
+  /** Waits on another thread, and reads nothing. A signal may end the wait early. */
+  whenReadable(fd: number): Promise<unknown> {
+    const request = Int32Array.of(fd, POLLIN);
+    return new Promise((resolve) => this.libc.bind(POLL).async(request, 1, -1, () => resolve(request)));
+  }
+
+  /** The soft and the hard limit on open files. */
+  fileLimits(): BigUint64Array {
+    const limits = new BigUint64Array(2);
+    this.libc.call('int getrlimit(int, void *)', RLIMIT_NOFILE, limits);
+    return limits;
+  }
+
+  setFileLimits(limits: BigUint64Array): void {
+    this.libc.call('int setrlimit(int, void *)', RLIMIT_NOFILE, limits);
   }
 
   isTerminal(fd: number): boolean {
@@ -108,13 +146,20 @@ export class Linux {
     return this.libc.call(signature, AT_FDCWD, `/proc/self/fd/${fd}`, AT_FDCWD, path, AT_SYMLINK_FOLLOW) === 0;
   }
 
-  /** Has the kernel kill a process when either end of the pipe closes, as both do however retryctl ends. */
-  killWhenClosed(pipe: Pipe, pid: number): void {
+  /** A pipe for `killWhenClosed`. */
+  lifeline(): Pipe {
+    const pipe = this.pipe();
     for (const end of [pipe.read, pipe.write]) {
-      this.#fcntl(end, F_SETOWN, pid);
       this.#fcntl(end, F_SETSIG, SIGKILL);
       this.#fcntl(end, F_SETFL, O_ASYNC);
     }
+    return pipe;
+  }
+
+  /** Has the kernel kill a process when either end closes, as both do however retryctl ends. A pid's next owner is safe. */
+  killWhenClosed(lifeline: Pipe, pid: number): void {
+    this.#fcntl(lifeline.read, F_SETOWN, pid);
+    this.#fcntl(lifeline.write, F_SETOWN, pid);
   }
 
   /** Makes this process, not init, the parent of its descendants' orphans. */

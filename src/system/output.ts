@@ -1,6 +1,6 @@
 import { write, writeSync } from 'node:fs';
 import { codeOf, reasonOf } from './errors.ts';
-import { linux } from './linux.ts';
+import { linux, linuxIfLoaded } from './linux.ts';
 
 // process.stdout and process.stderr are avoided: they make a pipe non-blocking for every process that shares it.
 export const STDIN = 0;
@@ -16,8 +16,23 @@ export class WriteFailure extends Error {
   }
 }
 
+/** After a signal, a reader that takes nothing for this long is not waited for. */
+const STALL_MS = 5000;
+/** POSIX's PIPE_BUF on Linux: a pipe that has any room takes this much at once. */
+const SMALL_WRITE = 4096;
+
 /** Shows whether a reader is still taking data. It is global because one watchdog covers every stream. */
-export let writesCompleted = 0;
+let writesCompleted = 0;
+
+/** Calls back each time that no write has completed for a while. Returns a function that stops it. */
+export function whenStalled(callback: () => void): () => void {
+  let writesSeen = writesCompleted;
+  const timer = setInterval(() => {
+    if (writesCompleted === writesSeen) callback();
+    writesSeen = writesCompleted;
+  }, STALL_MS);
+  return () => clearInterval(timer);
+}
 
 function failure(error: unknown, destination: string): Error {
   const code = codeOf(error);
@@ -27,6 +42,12 @@ function failure(error: unknown, destination: string): Error {
 /** Writes every byte without blocking the event loop, so deadlines and signals still work behind a slow reader. */
 export function writeAll(fd: number, bytes: Uint8Array, destination = 'stdout'): Promise<void> {
   return new Promise((resolve, reject) => {
+    // Handing a small write to another thread takes ten times as long as the write.
+    if (bytes.length <= SMALL_WRITE && linuxIfLoaded()?.isWritable(fd)) {
+      writeAllSync(fd, bytes, destination);
+      writesCompleted += 1;
+      return resolve();
+    }
     const writeFrom = (offset: number): void => {
       if (offset === bytes.length) return resolve();
       write(fd, bytes, offset, bytes.length - offset, null, (error, written) => {
@@ -37,7 +58,7 @@ export function writeAll(fd: number, bytes: Uint8Array, destination = 'stdout'):
         writeFrom(offset + written);
       });
     };
-    writeFrom(0);
+    return writeFrom(0);
   });
 }
 
@@ -66,12 +87,23 @@ export function writeAllSync(fd: number, data: Uint8Array | string, destination 
 }
 
 /** A message that cannot be shown must not change the result. */
-export function writeMessage(data: Uint8Array | string): void {
+export function writeToStderr(data: Uint8Array | string): void {
   try {
     writeAllSync(STDERR, data);
   } catch {
     // There is nowhere left to report it.
   }
+}
+
+let messageWriter = writeToStderr;
+
+export function writeMessage(data: Uint8Array | string): void {
+  messageWriter(data);
+}
+
+/** Sends every later message through a writer that keeps it apart from other output. */
+export function divertMessages(writer: typeof writeToStderr): void {
+  messageWriter = writer;
 }
 
 const BATCH_LENGTH = 1 << 15;

@@ -9,8 +9,8 @@ const smallBuffers = new BufferPool(1 << 16);
 const largeBuffers = new BufferPool(CHUNK_SIZE);
 /** Keeps memory flat however many commands run at once. */
 const MOST_LARGE_BUFFERS = 8;
-/** A socket costs more than all the rest of a quick command, whose output can just as well be read once it has ended. */
-const SOCKET_DELAY_MS = 2;
+/** A socket costs more than all the rest of a quick command. So at first the pipe is looked at now and then instead. */
+const LOOKS = { intervalMs: 2, most: 10 };
 
 /** Reads a pipe only when asked, into one buffer. A chunk is valid until the next read. */
 export class PipeReader {
@@ -19,7 +19,8 @@ export class PipeReader {
   #largeBuffer: Buffer | undefined;
   #bytesRead = 0;
   #socket: Socket | undefined;
-  #socketTimer: NodeJS.Timeout | undefined;
+  #looks = 0;
+  #lookTimer: NodeJS.Timeout | undefined;
   #unclaimed: Buffer | null = null;
   #error: Error | undefined;
   #wake: (() => void) | undefined;
@@ -52,6 +53,15 @@ export class PipeReader {
     this.#socket.on('error', (error) => this.#end(error)).on('end', () => this.#end());
   }
 
+  #look(): void {
+    this.#looks += 1;
+    const unread = linux()?.bytesUnread(this.fd) ?? 0;
+    if (this.#looks > LOOKS.most || unread >= smallBuffers.size / 2) return this.#openSocket();
+    if (unread === 0) return void this.#lookTimer?.refresh();
+    this.#unclaimed = this.readNow();
+    return this.#wake?.();
+  }
+
   #end(error?: Error): void {
     this.ended = true;
     this.#error = error;
@@ -71,14 +81,14 @@ export class PipeReader {
       await new Promise<void>((resolve) => {
         this.#wake = resolve;
         if (this.#socket) this.#socket.resume();
-        else this.#socketTimer = setTimeout(() => this.#openSocket(), SOCKET_DELAY_MS);
+        else this.#lookTimer = setTimeout(() => this.#look(), LOOKS.intervalMs);
       });
     }
     return this.#claim();
   }
 
   stopWaiting(): void {
-    clearTimeout(this.#socketTimer);
+    clearTimeout(this.#lookTimer);
     this.#socket?.pause();
     this.#wake?.();
   }
@@ -99,7 +109,7 @@ export class PipeReader {
   close(): void {
     if (this.#closed) return;
     this.#closed = true;
-    clearTimeout(this.#socketTimer);
+    clearTimeout(this.#lookTimer);
     if (this.#socket) this.#socket.destroy();
     else closeSync(this.fd);
     this.#end();

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { unlessRefused } from './errors.ts';
 import { isLinux } from './libc.ts';
 
@@ -28,6 +28,7 @@ export function processInfo(pid: number): ProcessInfo | undefined {
   const nameEnd = stat.lastIndexOf(')');
   const fields = stat.slice(nameEnd + 2).split(' ');
   const field = (number: number): number => Number(fields[number - 3]);
+  let environment: string | undefined;
   return {
     pid,
     name: stat.slice(stat.indexOf('(') + 1, nameEnd),
@@ -36,7 +37,7 @@ export function processInfo(pid: number): ProcessInfo | undefined {
     isZombie: fields[0] === 'Z',
     started: field(22),
     ignoredSignals: BigInt(field(33)),
-    environment: () => readProcFile(pid, 'environ'),
+    environment: () => (environment ??= readProcFile(pid, 'environ')),
   };
 }
 
@@ -58,8 +59,21 @@ function listWithPs(): (ProcessInfo | undefined)[] {
   return table.split('\n').map(fromPs);
 }
 
-/** Every process that has not ended. */
-export function listProcesses(): ProcessInfo[] {
-  const all = isLinux ? readdirSync('/proc').map(Number).filter(Boolean).map(processInfo) : listWithPs();
-  return all.filter((info): info is ProcessInfo => info?.isZombie === false);
+let latestList: readonly ProcessInfo[] | undefined;
+
+/** Makes the next list a new one. */
+export function forgetProcesses(): void {
+  latestList = undefined;
 }
+
+/** Every process that has not ended. One list serves a turn of the event loop, as many commands may be ending at once. */
+export function listProcesses(): readonly ProcessInfo[] {
+  if (latestList) return latestList;
+  const all = isLinux ? readdirSync('/proc').map(Number).filter(Boolean).map(processInfo) : listWithPs();
+  setImmediate(forgetProcesses);
+  return (latestList = all.filter((info): info is ProcessInfo => info?.isZombie === false));
+}
+
+/** What a process has open at a descriptor, such as `pipe:[7]`. */
+export const streamOf = (pid: number, fd: number): string | undefined =>
+  unlessRefused(() => readlinkSync(`/proc/${pid}/fd/${fd}`));

@@ -7,6 +7,7 @@ import { sendFromFile, writeAll, writeAllSync } from './output.ts';
 import { CHUNK_SIZE, growWithTraffic } from './pipes.ts';
 import { OwnSpace, type SpoolSpace } from './spool-space.ts';
 
+const NOTHING: Buffer = Buffer.alloc(0);
 const windows = new BufferPool(CHUNK_SIZE);
 
 /** How many of the bytes from `position` to `end` are next to each other in a space. */
@@ -18,12 +19,20 @@ export class Spool {
   size = 0;
   /** Why it takes no more, once it has refused a chunk. */
   refusal: string | undefined;
-  #memory: Buffer | undefined;
+  #memory = NOTHING;
 
   constructor(
     readonly limit: number,
     readonly space: SpoolSpace = new OwnSpace(),
   ) {}
+
+  /** Most outputs are one small chunk. Any other gets all its memory at once. */
+  #makeRoom(size: number): void {
+    if (size <= this.#memory.length) return;
+    const old = this.#memory;
+    this.#memory = Buffer.allocUnsafe(old === NOTHING ? size : this.space.inMemory);
+    this.#memory.set(old);
+  }
 
   /** Takes the whole chunk, or none of it. */
   append(chunk: Buffer): boolean {
@@ -32,7 +41,7 @@ export class Spool {
     if (end > this.limit) this.refusal ??= `it passed --max-buffer (${formatSize(this.limit)})`;
     if (this.refusal) return false;
     try {
-      this.#memory ??= Buffer.allocUnsafeSlow(space.inMemory);
+      this.#makeRoom(Math.min(end, space.inMemory));
       for (let position = size + (size < space.inMemory ? chunk.copy(this.#memory, size) : 0); position < end;) {
         const { fd, offset } = space.locate(position);
         position += writeSync(fd, chunk, position - size, runLength(position, end), offset);
@@ -48,7 +57,7 @@ export class Spool {
   /** Some of the bytes from `position` on. Those from the file are read into `window`, if one is given. */
   read(position: number, window?: Buffer): Buffer {
     const length = runLength(position, this.size);
-    if (position < this.space.inMemory) return this.#memory?.subarray(position, position + length) ?? Buffer.alloc(0);
+    if (position < this.space.inMemory) return this.#memory.subarray(position, position + length);
     const { fd, offset } = this.space.locate(position);
     const buffer = window ?? Buffer.allocUnsafe(length);
     return buffer.subarray(0, readSync(fd, buffer, 0, length, offset));
@@ -58,7 +67,7 @@ export class Spool {
   asFile(): number {
     const { fd } = this.space.locate(0);
     // Every other write names its position, so this one starts at the beginning.
-    writeAllSync(fd, this.#memory?.subarray(0, this.size) ?? '', tmpdir());
+    writeAllSync(fd, this.#memory.subarray(0, this.size), tmpdir());
     return fd;
   }
 

@@ -8,7 +8,7 @@ describe.concurrent('run', () => {
       PATH=$PWD/only retryctl run $QUICK --events events --before-retry true /bin/false`,
     );
     expect([status, box.events()]).toMatchObject([1, [{ stop: 'hook-failed' }]]);
-    expect(stderr).toContain('--before-retry needs bash');
+    expect(stderr).toContain('--before-retry cannot be started in bash');
   });
 
   test('a second signal is passed on to what the command left running', async ({ box }) => {

@@ -1,11 +1,16 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { DroppedOutput } from '../../src/targets/command/dropped-output.ts';
 import { Stdout } from '../../src/targets/command/stdout.ts';
 
 test('a long hold is explained once, and a short one not at all', async () => {
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
   const notes = [];
-  const stdout = new Stdout({ hold: true, maxBuffer: 99, notifier: { note: (text) => notes.push(text) } });
+  const stdout = new Stdout({
+    dropped: new DroppedOutput(),
+    maxBuffer: 99,
+    notifier: { note: (text) => notes.push(text) },
+  });
   const holdFor = async (milliseconds) => {
     await stdout.take(Buffer.from('a'));
     vi.advanceTimersByTime(milliseconds);

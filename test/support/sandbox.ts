@@ -27,6 +27,27 @@ export function isRunning(pid) {
   }
 }
 
+export async function inLanes(lanes, items, work) {
+  const queue = items.entries();
+  const results = [];
+  const lane = async () => {
+    for (const [index, item] of queue) results[index] = await work(item, index);
+  };
+  await Promise.all(Array.from({ length: lanes }, lane));
+  return results;
+}
+
+export function processesIn(box) {
+  const belongs = (pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/environ`, 'latin1').includes(box.root) && isRunning(pid);
+    } catch {
+      return false;
+    }
+  };
+  return readdirSync('/proc').filter((pid) => /^\d+$/.test(pid) && belongs(pid));
+}
+
 /** An empty folder in which to run the built command, with an environment that owes nothing to the machine's. */
 export class Sandbox {
   root = mkdtempSync(join(tmpdir(), 'retryctl-test-'));

@@ -6,11 +6,13 @@ import { linux } from '../../system/linux.ts';
 import { STDERR } from '../../system/output.ts';
 import type { Argv } from '../../system/spawn/child.ts';
 import { CommandTarget } from '../../targets/command/command-target.ts';
+import { DroppedOutput } from '../../targets/command/dropped-output.ts';
 import { inputsFor } from '../../targets/command/inputs.ts';
-import { isStdoutForAPerson } from '../../targets/command/stdout.ts';
+import { isStdoutForAPerson, Stdout } from '../../targets/command/stdout.ts';
 import { inBash } from '../../targets/command/supervise.ts';
 import type { ArgumentsOf } from '../arguments.ts';
 import { RUN_FLAGS } from '../flags/run.ts';
+import { checkEachFlags } from '../options/each.ts';
 import { openLogFile } from '../options/log-file.ts';
 import { readRunningOptions } from '../options/running.ts';
 import { runAttempts } from '../running.ts';
@@ -41,38 +43,43 @@ function readRules({ flags }: RunArguments): ExitRules {
   return { retryOn: setOf(retryOn), stopOn: setOf(stopOn), retryOnOutput };
 }
 
-function shouldHold({ flags, problems }: RunArguments, mayRetry: boolean): boolean {
+function shouldHold({ flags, problems }: RunArguments, mayDrop: boolean): boolean {
   const { stdout: mode, failedStdout } = flags;
   if (mode === 'live' && failedStdout) problems.add('--failed-stdout needs stdout to be held; drop --stdout live');
-  return (mode ?? failedStdout) ? mode !== 'live' : mayRetry && !isStdoutForAPerson();
+  return (mode ?? failedStdout) ? mode !== 'live' : mayDrop && !isStdoutForAPerson();
 }
 
 export async function main(args: RunArguments): Promise<number> {
   const { flags, problems } = args;
   const running = await readRunningOptions(args);
+  checkEachFlags(args);
   const { policy, success, schedule, status } = running;
+  const { maxBuffer } = flags;
   const mayRetry = policy.maxRetryAttempts !== 0 || policy.maxRetryDuration > 0n;
   const argv = readCommand(args);
-  const options = {
+  const showsDropped = !flags.quiet && !PROFILES[policy.profile].isPolling && isTerminal(STDERR);
+  const dropped = shouldHold(args, mayRetry || flags.each)
+    ? new DroppedOutput(openLogFile(flags.failedStdout, problems, 0o600), showsDropped)
+    : undefined;
+  const inputs = await inputsFor(argv, {
+    hasStdin: !flags.noStdin && !args.isStdinTaken && !schedule,
+    replaysPipes: mayRetry && !schedule && !flags.each,
+    rewindsFiles: (mayRetry || schedule !== undefined) && !flags.each,
+    maxBuffer,
+    notifier: status,
+  });
+  const command = {
     argv,
     isScript: flags.shell !== undefined,
+    inputs,
     rules: readRules(args),
     success,
     idleTimeout: flags.idleTimeout,
-    hold: shouldHold(args, mayRetry),
-    showsDropped: !flags.quiet && !PROFILES[policy.profile].isPolling && isTerminal(STDERR),
-    maxBuffer: flags.maxBuffer,
-    failedStdout: openLogFile(flags.failedStdout, problems, 0o600),
-    inputs: await inputsFor(argv, {
-      hasStdin: !flags.noStdin && !args.isStdinTaken && !schedule,
-      replaysPipes: mayRetry && !schedule,
-      rewindsFiles: mayRetry || schedule !== undefined,
-      maxBuffer: flags.maxBuffer,
-      notifier: status,
-    }),
   };
+  if (flags.each) return (await import('../each/commands.ts')).runEachCommand(args, running, command, dropped);
   return runAttempts(args, running, {
-    makeTarget: (supervision) => new CommandTarget({ ...options, ...supervision }),
+    makeTarget: (supervision) =>
+      new CommandTarget(command, supervision, new Stdout({ dropped, maxBuffer, notifier: status })),
     deadlineSignal: flags.signal,
   });
 }

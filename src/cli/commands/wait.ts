@@ -1,7 +1,7 @@
 import { systemClock } from '../../common/clock.ts';
 import { SECOND } from '../../common/duration.ts';
 import { retryTogether } from '../../engine/together.ts';
-import { seededDraw } from '../../policy/jitter.ts';
+import { randomSeed, seededDraw } from '../../policy/jitter.ts';
 import type { Resolved } from '../../policy/policy.ts';
 import { labelMessages } from '../../report/messages.ts';
 import { EventLog } from '../../report/run/events.ts';
@@ -74,16 +74,16 @@ export async function main(args: WaitArguments): Promise<number> {
       eventsFile === undefined
         ? undefined
         : new EventLog(eventsFile, systemClock, { label: flags.label, target: state.name });
-    const draw = seededDraw(chosen.seed ?? Math.floor(Math.random() * Number.MAX_SAFE_INTEGER));
+    const draw = seededDraw(chosen.seed ?? randomSeed());
     return { target, policy, draw, clock: systemClock, events, observers: events ? [state, events] : [state] };
   });
-  const interrupts = new Interrupts(false);
+  const interrupts = new Interrupts('fatal');
   try {
     await retryTogether(runs, interrupts.signal);
     const missing = watched.filter(({ state }) => !state.isReady);
     for (const { target, state } of missing) if (state.whyGivenUp !== undefined) await target.deliver?.();
     if (missing.length > 0) sayWhatNeverCame(missing.map(({ state }) => state));
-    for (const { events } of runs) if (events?.failure) throw events.failure;
+    for (const { events } of runs) events?.throwIfFailed();
     return missing.length > 0 ? EXIT_NEVER_CAME : 0;
   } finally {
     interrupts.dieIfInterrupted();

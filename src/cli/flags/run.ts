@@ -1,6 +1,7 @@
 import { parsePositiveDuration } from '../../common/duration.ts';
 import { parseSignal } from '../../common/signals.ts';
 import { parseExitList, parsePattern } from '../../policy/exit-rules.ts';
+import { EACH_FLAGS } from './each.ts';
 import { choice, optional, repeated, text, toggle, under, unparsed, withDefault } from './flag.ts';
 import { POLICY_FLAGS } from './policy.ts';
 import { RUNNING_FLAGS } from './running.ts';
@@ -48,5 +49,6 @@ export const RUN_FLAGS = {
       once: true,
     }),
   }),
+  ...EACH_FLAGS,
   ...RUNNING_FLAGS,
 };

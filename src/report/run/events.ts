@@ -6,16 +6,26 @@ import { type JsonObject, seconds, toJson } from '../json.ts';
 
 /** Appends a JSON line for each attempt, in one write, so that several runs can share the file. */
 export class EventLog implements Observer {
-  /** A log that cannot be written fails the run at its end, without costing it its result. */
-  failure: unknown;
+  #failure: unknown;
 
   constructor(
     readonly fd: number,
-    readonly clock: Clock /** Fields that every event has. */,
+    readonly clock: Clock,
+    /** Fields that every event has. */
     readonly names: JsonObject,
   ) {}
 
-  finished({ number, began, at, duration, attempt, decision }: Step): void {
+  /** An observer whose events have more fields. */
+  with(names: JsonObject): Observer {
+    return { finished: (step) => this.finished(step, names) };
+  }
+
+  /** A log that cannot be written fails the run at its end, without costing it its result. */
+  throwIfFailed(): void {
+    if (this.#failure) throw this.#failure;
+  }
+
+  finished({ number, began, at, duration, attempt, decision }: Step, names?: JsonObject): void {
     const event = {
       attempt: number,
       at: seconds(at),
@@ -25,11 +35,12 @@ export class EventLog implements Observer {
       stop: decision.stop,
       time: new Date(Date.now() - toMilliseconds(this.clock.now() - began)).toISOString(),
       ...this.names,
+      ...names,
     };
     try {
       writeAllSync(this.fd, `${toJson(event)}\n`, 'the --events file');
     } catch (error) {
-      this.failure ??= error;
+      this.#failure ??= error;
     }
   }
 }

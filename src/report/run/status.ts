@@ -21,16 +21,19 @@ import { PROFILES } from '../../policy/profiles.ts';
 import { STDERR, writeMessage } from '../../system/output.ts';
 import type * as Findings from '../findings.ts';
 import { say, type Tone } from '../messages.ts';
-import { isInteractive, paintFor, printable, widthOf } from '../terminal.ts';
+import { isInteractive, printable } from '../terminal.ts';
+import { TransientLine } from '../transient-line.ts';
 
 const PROGRESS_INTERVAL: Nanos = 200n * MILLISECOND;
 /** A CI system may end a job that is silent for long. */
 const REMINDER_INTERVAL: Nanos = MINUTE;
 
+let hasShownFindings = false;
+
 /** Tells a person on stderr how a run is going. */
 export class Status implements Observer, Notifier {
   #lastShown: Step | undefined;
-  #transientWidth = 0;
+  readonly #transient = new TransientLine(writeMessage);
   #cancelTick: (() => void) | undefined;
   #progressDue: Nanos | undefined;
 
@@ -40,24 +43,19 @@ export class Status implements Observer, Notifier {
     readonly quiet: boolean,
   ) {}
 
-  /** Shows a line that the next one replaces. */
-  #showTransient(text: string): void {
-    const line = text.padEnd(this.#transientWidth).slice(0, widthOf(STDERR) - 1);
-    writeMessage(`\r${paintFor(STDERR)('dim', line)}`);
-    this.#transientWidth = line.length;
-  }
-
   #eraseTransient(): void {
     this.#cancelTick?.();
     this.#progressDue = undefined;
-    // A few more spaces cover the ^C that the terminal may have added.
-    if (this.#transientWidth > 0) writeMessage(`\r${' '.repeat(this.#transientWidth + 2)}\r`);
-    this.#transientWidth = 0;
+    this.#transient.erase();
+  }
+
+  protected write(tone: Tone, message: string): void {
+    say(tone, message);
   }
 
   #say(tone: Tone, message: string, evenIfQuiet = false): void {
     this.#eraseTransient();
-    if (evenIfQuiet || !this.quiet) say(tone, message);
+    if (evenIfQuiet || !this.quiet) this.write(tone, message);
   }
 
   note(message: string): void {
@@ -79,7 +77,7 @@ export class Status implements Observer, Notifier {
     if (now < this.#progressDue) return;
     this.#progressDue = now + PROGRESS_INTERVAL;
     const share = total ? ` of ${formatSize(total)} (${Math.floor((100 * received) / total)}%)` : '';
-    if (!this.quiet && isInteractive(STDERR)) this.#showTransient(`received ${formatSize(received)}${share}`);
+    if (!this.quiet && isInteractive(STDERR)) this.#transient.show(`received ${formatSize(received)}${share}`);
   }
 
   /** Whether this failure is only another "not yet", like the last one that was shown. */
@@ -112,7 +110,8 @@ export class Status implements Observer, Notifier {
     const next = this.#whatComesNext(step, decision.wait, decision.allowedBy);
     this.#say('yellow', `attempt ${which} failed (${attempt.summary}); ${next}`);
     // Those findings are all about a duration, and loading the rules would cost every other run its time.
-    if (number === 1 && !this.quiet && maxRetryDuration > 0n) {
+    if (!hasShownFindings && !this.quiet && maxRetryDuration > 0n) {
+      hasShownFindings = true;
       const { sayRunWarnings }: typeof Findings = require('../findings.ts');
       sayRunWarnings(this.resolved);
     }
@@ -124,7 +123,7 @@ export class Status implements Observer, Notifier {
       const left = ((until - this.clock.now() + SECOND - 1n) / SECOND) * SECOND;
       if (left <= 0n) return;
       const span = left < HOUR ? formatDuration(left) : `about ${ms(Number(left / MILLISECOND), { long: true })}`;
-      this.#showTransient(`next attempt in ${span}`);
+      this.#transient.show(`next attempt in ${span}`);
       this.#cancelTick = this.clock.at(until - left + SECOND, tick);
     };
     tick();

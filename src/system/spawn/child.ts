@@ -3,7 +3,8 @@ export type Argv = readonly [file: string, ...args: string[]];
 /** By the child's descriptor number: one of retryctl's, or `null` for /dev/null. The others are closed. */
 export type Descriptors = ReadonlyMap<number, number | null>;
 
-export type Variables = Readonly<Record<string, string>>;
+/** Each is `NAME=value`. */
+export type Variables = readonly string[];
 
 export interface Program {
   readonly argv: Argv;
@@ -12,7 +13,7 @@ export interface Program {
   readonly descriptors: Descriptors;
 }
 
-export const nameOf = (entry: string): string => entry.split('=', 1)[0] ?? '';
+export const nameOf = (entry: string): string => entry.slice(0, Math.max(0, entry.indexOf('=')));
 
 export interface ChildExit {
   /** 128 + n after signal n. */

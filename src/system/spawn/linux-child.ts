@@ -1,6 +1,5 @@
-import { closeSync } from 'node:fs';
 import { inherited } from '../inherited.ts';
-import type { Linux } from '../linux.ts';
+import type { Linux, Pipe } from '../linux.ts';
 import { processInfo } from '../process-list.ts';
 import { type Child, type ChildExit, type Program, WITNESS_DELAY_MS } from './child.ts';
 import { Spawner } from './posix-spawn.ts';
@@ -11,6 +10,7 @@ import { type Watcher, Witness } from './witness.ts';
 export class LinuxParent {
   readonly spawner: Spawner;
   readonly reaper: Reaper;
+  readonly spareLifelines: Pipe[] = [];
   #witness: Witness | undefined;
 
   constructor(readonly native: Linux) {
@@ -28,28 +28,25 @@ export class LinuxChild implements Child {
   readonly pid: number;
   readonly exited: Promise<ChildExit>;
   readonly #parent: LinuxParent;
+  readonly #lifeline: Pipe;
   readonly #timer: NodeJS.Timeout;
   #watcher: Watcher | undefined;
   #started: number | undefined;
 
   constructor(parent: LinuxParent, program: Program) {
-    const { native, spawner, reaper } = parent;
+    const { native, spawner, reaper, spareLifelines } = parent;
     this.#parent = parent;
-    const lifeline = native.pipe();
-    const closeLifeline = (): void => [lifeline.read, lifeline.write].forEach((fd) => closeSync(fd));
-    try {
-      this.pid = spawner.spawn(program);
-    } catch (error) {
-      closeLifeline();
-      throw error;
-    }
+    const lifeline = (spareLifelines[0] ??= native.lifeline());
+    this.pid = spawner.spawn(program);
     native.killWhenClosed(lifeline, this.pid);
+    spareLifelines.shift();
+    this.#lifeline = lifeline;
     this.exited = reaper.watch(this.pid);
-    void this.exited.then(closeLifeline);
     this.#timer = setTimeout(() => this.#watch(), WITNESS_DELAY_MS);
   }
 
   #watch(): void {
+    if (!this.isRunning) return;
     this.#started = this.started;
     this.#watcher = { groupSignals: 0n };
     this.#parent.witness.add(this.#watcher);
@@ -75,6 +72,7 @@ export class LinuxChild implements Child {
 
   async close(): Promise<void> {
     clearTimeout(this.#timer);
+    this.#parent.spareLifelines.push(this.#lifeline);
     if (this.#watcher) await this.#parent.witness.remove(this.#watcher);
   }
 }

@@ -53,13 +53,16 @@ export class PortableChild implements Child {
 
   static async start({ argv, variables, descriptors }: Program): Promise<PortableChild> {
     const [file, ...args] = withIgnoredSignals(argv);
-    const given = inherited().environment.map((entry) => [nameOf(entry), entry.slice(entry.indexOf('=') + 1)]);
+    const entries = [...inherited().environment, ...variables].map((entry) => [
+      nameOf(entry),
+      entry.slice(entry.indexOf('=') + 1),
+    ]);
     const length = Math.max(...descriptors.keys()) + 1;
     // retryctl's own stand in for standard streams that were closed, since Node cannot leave those out.
     const stdio = Array.from({ length }, (_, fd) =>
       descriptors.has(fd) || fd > 2 ? (descriptors.get(fd) ?? 'ignore') : fd,
     );
-    const child = spawn(file, args, { stdio, env: { ...Object.fromEntries(given), ...variables } });
+    const child = spawn(file, args, { stdio, env: Object.fromEntries(entries) });
     if (child.pid === undefined) throw (await once(child, 'error'))[0];
     return new PortableChild(child, child.pid);
   }

@@ -19,12 +19,13 @@ export async function startChild(program: Program): Promise<Child> {
 /** Runs work that starts many commands, keeping one witness for them all. */
 export async function withOneWitness<T>(work: () => Promise<T>): Promise<T> {
   const witness = linuxParent()?.witness;
-  const watcher = { groupSignals: 0n };
-  witness?.add(watcher);
+  if (!witness) return work();
+  witness.isKept = true;
   try {
     return await work();
   } finally {
-    await witness?.remove(watcher);
+    witness.isKept = false;
+    await witness.remove();
   }
 }
 

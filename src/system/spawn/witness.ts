@@ -26,6 +26,8 @@ export class Witness {
   readonly #spawner: Spawner;
   readonly #watchers = new Set<Watcher>();
   #cat: Cat | undefined;
+  /** It stays when no one is watching, as more commands are to come. */
+  isKept = false;
 
   constructor(
     readonly native: Linux,
@@ -43,7 +45,7 @@ export class Witness {
         [STDOUT, null],
         [STDERR, null],
       ]);
-      const pid = this.#spawner.spawn({ argv: ['cat'], variables: {}, descriptors });
+      const pid = this.#spawner.spawn({ argv: ['cat'], variables: [], descriptors });
       return { pid, input: write, exited: this.reaper.watch(pid) };
     } catch (error) {
       closeSync(write);
@@ -79,7 +81,8 @@ export class Witness {
     this.#cat ??= unlessRefused(() => this.#start());
   }
 
-  async remove(watcher: Watcher): Promise<void> {
-    if (this.#watchers.delete(watcher) && this.#watchers.size === 0) await this.#stop();
+  async remove(watcher?: Watcher): Promise<void> {
+    if (watcher) this.#watchers.delete(watcher);
+    if (this.#watchers.size === 0 && !this.isKept) await this.#stop();
   }
 }

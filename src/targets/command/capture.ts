@@ -6,10 +6,11 @@ import { STDERR, STDOUT, writeAll } from '../../system/output.ts';
 import { Examiner } from '../output/examiner.ts';
 import { IdleTimer } from './idle-timer.ts';
 import { OutputPipe, type Sink } from './output-pipe.ts';
-import type { Stdout } from './stdout.ts';
+import type { StderrLines } from './stderr-lines.ts';
+import type { CommandStdout } from './stdout.ts';
 
-/** How long a command's filters, as in `2> >(tee log >&2)`, get to pass on its last lines for matching. */
-const MATCH_GRACE_MS = 100;
+/** How long a command's filters, as in `2> >(tee log >&2)`, get to pass on its last lines, where those count. */
+const GRACE_MS = 100;
 
 async function passToStderr(chunk: Buffer): Promise<boolean> {
   // Matching goes on even if stderr is gone.
@@ -30,14 +31,16 @@ export class Capture {
   #drained: Promise<unknown> | undefined;
 
   constructor(
-    readonly stdout: Stdout,
+    readonly stdout: CommandStdout,
+    /** Set if other commands run beside this one. */
+    readonly stderrLines: StderrLines | undefined,
     success: SuccessRules,
     retryOnOutput: readonly RegExp[],
     idleTimeout: Nanos | undefined,
   ) {
     const [hasStdout, hasStderr] = [STDOUT, STDERR].map((fd) => inherited().descriptors.includes(fd));
     this.idle = idleTimeout === undefined ? undefined : new IdleTimer(idleTimeout);
-    this.examiner = new Examiner(success, this.#slowMatching.signal, retryOnOutput);
+    this.examiner = new Examiner(success, () => this.#slowMatching.signal, retryOnOutput);
     const { patterns, readsJson } = this.examiner;
     const isWatched = patterns.length > 0 || this.idle !== undefined;
     if (hasStdout && (isWatched || readsJson || !stdout.isLive)) {
@@ -46,12 +49,15 @@ export class Capture {
     // One pipe for both keeps their lines in order.
     const merged =
       stdout.isLive && isWatched && !readsJson && areSameStream(STDOUT, STDERR) ? this.#stdoutPipe : undefined;
-    if (hasStderr && isWatched && !merged) this.#stderrPipe = this.#pipeTo(passToStderr, false);
+    if (hasStderr && (isWatched || stderrLines) && !merged) {
+      this.#stderrPipe = this.#pipeTo(stderrLines ? (chunk) => stderrLines.take(chunk) : passToStderr, false);
+    }
     if (hasStdout) this.descriptors.set(STDOUT, this.#stdoutPipe?.fd ?? STDOUT);
     if (hasStderr) this.descriptors.set(STDERR, (merged ?? this.#stderrPipe)?.fd ?? STDERR);
   }
 
   #pipeTo(sink: Sink, isStdout: boolean): OutputPipe {
+    if (!this.examiner.needsOutput && !this.idle) return new OutputPipe(sink);
     const examine = this.examiner.addStream(isStdout);
     return new OutputPipe(async (chunk) => {
       const passed = sink(chunk);
@@ -69,20 +75,22 @@ export class Capture {
   async drain(matters: boolean): Promise<void> {
     this.idle?.stop();
     if (!matters) this.stopSlowMatching();
-    const grace = matters && this.examiner.needsOutput ? MATCH_GRACE_MS : 0;
+    const grace = this.stderrLines || (matters && this.examiner.needsOutput) ? GRACE_MS : 0;
     this.#drained = Promise.all([this.#stdoutPipe?.drain(grace), this.#stderrPipe?.drain(grace)]);
     await this.#drained;
-    this.output = await this.examiner.end();
+    await this.stderrLines?.end();
+    if (this.examiner.needsOutput) this.output = await this.examiner.end();
     this.stdout.endAttempt();
   }
 
-  #handOver(stdoutDestination: number | 'ignore'): void {
+  /** Lets go of the pipes. */
+  handOver(stdoutDestination: number | 'ignore'): void {
     this.#stdoutPipe?.handOver(stdoutDestination);
     this.#stderrPipe?.handOver(STDERR);
   }
 
   async discard(): Promise<void> {
-    this.#handOver(await this.stdout.discard());
+    this.handOver(await this.stdout.discard());
   }
 
   async deliver(): Promise<void> {
@@ -90,7 +98,7 @@ export class Capture {
     try {
       await this.stdout.deliver();
     } finally {
-      this.#handOver(STDOUT);
+      this.handOver(STDOUT);
     }
   }
 }

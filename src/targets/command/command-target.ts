@@ -1,19 +1,21 @@
 import { untilAborted, whenAborted } from '../../common/abort.ts';
 import type { Nanos } from '../../common/duration.ts';
 import { quote } from '../../common/problems.ts';
-import type { Attempt, AttemptAbort, Deadline, Target } from '../../engine/target.ts';
+import type { Attempt, AttemptAbort, Deadline, ItemTarget } from '../../engine/target.ts';
 import { EXIT_BROKEN_PIPE, type ExitRules, judgeCommand } from '../../policy/exit-rules.ts';
 import { acceptsStatus, hasOutputConditions, type SuccessRules } from '../../policy/success.ts';
+import { STDERR } from '../../system/output.ts';
 import type { Argv } from '../../system/spawn/child.ts';
 import { SLOW_PATTERN } from '../output/examiner.ts';
 import { judged } from '../output/judged.ts';
 import { Capture } from './capture.ts';
-import { describeFailureToStart, describeTermination, describeTimeout } from './describe.ts';
+import { describeFailureToStart, describeLostOutput, describeTermination, describeTimeout } from './describe.ts';
 import type { Input } from './input.ts';
-import { Stdout, type StdoutOptions } from './stdout.ts';
+import type { StderrLines } from './stderr-lines.ts';
+import type { CommandStdout } from './stdout.ts';
 import { CannotStart, supervise, type Supervision, type Termination } from './supervise.ts';
 
-export interface CommandOptions extends StdoutOptions, Supervision {
+export interface Command {
   readonly argv: Argv;
   /** The command is a `--shell` script. */
   readonly isScript: boolean;
@@ -24,72 +26,85 @@ export interface CommandOptions extends StdoutOptions, Supervision {
   readonly idleTimeout: Nanos | undefined;
 }
 
-export class CommandTarget implements Target {
-  readonly #options: CommandOptions;
-  readonly #stdout: Stdout;
+export class CommandTarget implements ItemTarget {
   #capture: Capture | undefined;
 
-  constructor(options: CommandOptions) {
-    this.#options = options;
-    this.#stdout = new Stdout(options);
-  }
+  constructor(
+    readonly command: Command,
+    readonly supervision: Supervision,
+    readonly stdout: CommandStdout,
+    /** Set if other commands run beside this one. */
+    readonly stderrLines?: StderrLines,
+  ) {}
 
   #succeedsByStatus({ status }: Termination): boolean {
-    const { success } = this.#options;
+    const { success } = this.command;
     return !hasOutputConditions(success) && acceptsStatus(success, status, status === 0);
   }
 
   #judge(ended: Termination, { examiner, output, idle }: Capture): Attempt {
-    const { rules, success, inputs, isScript, interrupts } = this.#options;
+    const { rules, success, inputs, isScript } = this.command;
+    const { interrupts } = this.supervision;
+    const { refusal } = this.stdout;
+    if (refusal) return { ...describeLostOutput(ended, refusal), verdict: { result: 'buffer-exceeded' } };
     const isUndecided = examiner.isIncomplete && !this.#succeedsByStatus(ended) && !interrupts.signal.aborted;
     const exit = ended.endedBy === 'deadline' || isUndecided ? 'timeout' : ended.status;
     const description = isUndecided
       ? describeTimeout(SLOW_PATTERN)
       : describeTermination(ended, isScript, idle?.signal.aborted ? idle.limit : undefined);
-    const judgement = judgeCommand(rules, success, { exit, output, stdoutWasLive: this.#stdout.isLive });
+    const judgement = judgeCommand(rules, success, { exit, output, stdoutWasLive: this.stdout.isLive });
     const missesLine = judgement.isUnmet && success.untilOutput.some((pattern) => !output.matched.has(pattern));
     const detail = examiner.lastLine ? `its last line is ${quote(examiner.lastLine)}` : 'it printed nothing';
     const attempt = { ...judged(description, judgement), detail: missesLine ? detail : undefined };
     if (judgement.result === 'succeeded') return attempt;
     if (ended.leftRunning) return { ...attempt, verdict: { result: 'still-running' } };
-    if (this.#stdout.isGone(exit === EXIT_BROKEN_PIPE)) {
+    if (this.stdout.isGone(exit === EXIT_BROKEN_PIPE)) {
       return { ...attempt, verdict: { result: 'not-retryable' }, report: 'never' };
     }
-    const overflowed = this.#stdout.overflowed || [...inputs.values()].some((input) => input.overflowed);
+    const overflowed = this.stdout.overflowed || [...inputs.values()].some((input) => input.overflowed);
     return overflowed ? { ...attempt, verdict: { result: 'buffer-exceeded' } } : attempt;
   }
 
   async #run(number: number, capture: Capture, deadline: Deadline | undefined): Promise<Termination | CannotStart> {
-    const { argv, inputs } = this.#options;
+    const { argv, inputs } = this.command;
     const descriptors = new Map<number, number | null>(capture.descriptors);
-    for (const [fd, input] of inputs) descriptors.set(fd, input.begin());
-    const variables = { RETRYCTL_ATTEMPT: String(number) };
+    inputs.forEach((input, fd) => descriptors.set(fd, input.begin()));
+    const variables = [`RETRYCTL_ATTEMPT=${number}`];
     try {
       return await supervise(
         { argv, descriptors, variables, deadlines: [deadline?.signal, capture.idle?.signal] },
-        this.#options,
+        this.supervision,
       );
     } catch (error) {
       if (error instanceof CannotStart) return error;
       throw error;
     } finally {
-      for (const input of inputs.values()) await input.end?.();
+      for (const input of inputs.values()) if (input.end) await input.end();
     }
   }
 
   async attempt(number: number, abort: AttemptAbort, deadline: Deadline | undefined): Promise<Attempt> {
-    const { rules, success, idleTimeout, interrupts } = this.#options;
-    await this.#capture?.discard();
-    const capture = new Capture(this.#stdout, success, rules.retryOnOutput, idleTimeout);
+    const { rules, success, idleTimeout } = this.command;
+    if (this.#capture) await this.discard();
+    const capture = new Capture(this.stdout, this.stderrLines, success, rules.retryOnOutput, idleTimeout);
     this.#capture = capture;
-    const unwatch = whenAborted(abort, () => capture.stopSlowMatching());
+    const unwatch = capture.examiner.needsOutput ? whenAborted(abort, () => capture.stopSlowMatching()) : undefined;
     const ended = await this.#run(number, capture, deadline);
     const outputMatters = !(ended instanceof CannotStart) && !ended.endedBy && !this.#succeedsByStatus(ended);
     // A stalled reader must not hold up the answer to a signal; delivery finishes the draining.
-    await untilAborted(capture.drain(outputMatters), interrupts.signal);
-    unwatch();
+    const drained = capture.drain(outputMatters);
+    await (this.stderrLines ? drained : untilAborted(drained, this.supervision.interrupts.signal));
+    unwatch?.();
     if (ended instanceof CannotStart) return { ...describeFailureToStart(ended), verdict: { result: 'not-retryable' } };
-    return this.#judge(ended, capture);
+    const attempt = this.#judge(ended, capture);
+    // An item may wait long for its turn. What it has left running must not write into another's output.
+    if (this.stderrLines && attempt.verdict.result === 'succeeded') capture.handOver(STDERR);
+    return attempt;
+  }
+
+  async discard(): Promise<void> {
+    await this.#capture?.discard();
+    this.#capture = undefined;
   }
 
   async deliver(): Promise<void> {
@@ -97,6 +112,7 @@ export class CommandTarget implements Target {
   }
 
   close(): void {
-    for (const input of this.#options.inputs.values()) input.close?.();
+    for (const input of this.command.inputs.values()) input.close?.();
+    this.stdout.close?.();
   }
 }

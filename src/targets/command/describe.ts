@@ -22,9 +22,16 @@ export function describeFailureToStart({ message: file, cause }: CannotStart): D
   const lookAt = /[\s|;&]/.test(file)
     ? 'for a shell script, use --shell'
     : 'check its name, PATH and any #! line; a shell function needs export -f and --shell';
-  const reason = notFound ? `command not found; ${lookAt}` : `${reasonOf(cause)}; check that it is an executable file`;
+  const isTooLong = codeOf(cause) === 'E2BIG';
+  const wayOut = isTooLong ? 'pass the data in a file' : 'check that it is an executable file';
+  const reason = notFound ? `command not found; ${lookAt}` : `${reasonOf(cause)}; ${wayOut}`;
   const summary = `cannot run ${quote(file)}: ${reason}`;
-  return { outcome: String(exitStatus), summary, exitStatus, report: 'summary-only' };
+  return { outcome: String(exitStatus), summary, exitStatus, report: 'summary-only', cannotStart: !isTooLong };
+}
+
+export function describeLostOutput({ status }: Termination, refusal: string): Description {
+  const summary = `its stdout cannot be held, as ${refusal}`;
+  return { outcome: String(status), summary, exitStatus: status || 1, report: 'summary-only' };
 }
 
 export function describeTimeout(summary: string): Description {

@@ -6,7 +6,7 @@ import { startHelper } from '../../system/spawn/start.ts';
 /** Takes a chunk, and resolves to whether it wants more. */
 export type Sink = (chunk: Buffer) => Promise<boolean>;
 
-const GRACE_POLL_MS = 5;
+const GRACE_POLL_MS = 2;
 
 /** A pipe that one attempt writes to, and that retryctl reads. */
 export class OutputPipe {

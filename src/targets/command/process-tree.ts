@@ -1,15 +1,22 @@
 import { isOwnChild } from '../../system/spawn/start.ts';
-import { listProcesses, type ProcessInfo } from '../../system/process-list.ts';
-import type { Child } from '../../system/spawn/child.ts';
+import { STDERR, STDOUT } from '../../system/output.ts';
+import { forgetProcesses, listProcesses, type ProcessInfo, streamOf } from '../../system/process-list.ts';
+import type { Child, Descriptors } from '../../system/spawn/child.ts';
 
 // The identity is in the name, not the value, so a retryctl inside a retryctl adds a marker and replaces none.
 const MARKER_PREFIX = `RETRYCTL_TREE_${process.pid}_`;
 
+const RUN_MARKER = `${MARKER_PREFIX}${process.hrtime.bigint()}_`;
+let markersMade = 0;
+
 /** The name of an environment variable that everything a command starts will inherit. */
-export const newMarker = (): string => `${MARKER_PREFIX}${process.hrtime.bigint()}`;
+export const newMarker = (): string => `${RUN_MARKER}${++markersMade}`;
 
 /** A pid can be used again, but not within one clock tick. */
 export const identityOf = ({ pid, started }: ProcessInfo): string => `${pid}@${started}`;
+
+let commandsStarted = 0;
+let commandsRunning = 0;
 
 /**
  * All that one command has started. A process group of its own would be simpler to end, but would cut the command
@@ -19,11 +26,29 @@ export class ProcessTree {
   /** retryctl's own process group, as of the last `list`. */
   ownGroup: number | undefined;
   readonly #known = new Set<string>();
+  readonly #hadNeighbour = commandsRunning > 0;
+  readonly #number: number;
 
   constructor(
     readonly command: Child,
     readonly marker: string,
-  ) {}
+    readonly descriptors: Descriptors,
+    /** Aborts when every command is being ended. */
+    readonly interrupt: AbortSignal,
+  ) {
+    this.#number = ++commandsStarted;
+    commandsRunning += 1;
+    void command.exited.then(() => (commandsRunning -= 1));
+    forgetProcesses();
+  }
+
+  /** Whether an orphan that has no marker cannot be another command's, or if it makes no difference. */
+  #mayClaim({ pid }: ProcessInfo): boolean {
+    if (this.interrupt.aborted || (!this.#hadNeighbour && this.#number === commandsStarted)) return true;
+    const ownPipes = [STDOUT, STDERR].map((fd) => this.descriptors.get(fd) ?? fd).filter((fd) => fd > STDERR);
+    const pipes = ownPipes.map((fd) => streamOf(process.pid, fd));
+    return [STDOUT, STDERR].map((fd) => streamOf(pid, fd)).some((stream) => stream && pipes.includes(stream));
+  }
 
   #belongs(candidate: ProcessInfo): boolean {
     if (this.#known.has(identityOf(candidate))) return true;
@@ -32,7 +57,7 @@ export class ProcessTree {
     // An adopted orphan with no marker is ours if it is younger than the command.
     const isOrphan = candidate.parent === process.pid && !isOwnChild(candidate.pid);
     const isYounger = candidate.started > (this.command.started ?? Infinity) || candidate.pid > this.command.pid;
-    return isOrphan && isYounger && !environment.includes(MARKER_PREFIX);
+    return isOrphan && isYounger && !environment.includes(MARKER_PREFIX) && this.#mayClaim(candidate);
   }
 
   /** The members that are still running. */

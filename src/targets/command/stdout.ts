@@ -1,19 +1,33 @@
 import type { Notifier } from '../../common/notifier.ts';
-import { formatSize } from '../../common/sizes.ts';
 import { areSameStream, isPipe, isTerminal } from '../../system/descriptors.ts';
 import { isStdoutAJobLog } from '../../system/job-log.ts';
 import { linux } from '../../system/linux.ts';
 import { ReaderLeft, STDERR, STDOUT, writeAll } from '../../system/output.ts';
 import { Spool } from '../../system/spool.ts';
-import { lastLinesOf } from './dropped-text.ts';
+import type { DroppedOutput } from './dropped-output.ts';
+
+/** Takes what attempts write to stdout. */
+export interface CommandStdout {
+  readonly isLive: boolean;
+  /** It was being held, and there was too much, so it flows on. */
+  readonly overflowed: boolean;
+  /** Why some of it was not taken. */
+  readonly refusal?: string | undefined;
+  /** Whether stdout takes no more, so that another attempt would be in vain. */
+  isGone(diedOfBrokenPipe: boolean): boolean;
+  /** Resolves to whether more can be taken. */
+  take(chunk: Buffer): Promise<boolean>;
+  endAttempt(): void;
+  /** Drops what a failed attempt wrote. Resolves to where that attempt's late output should go. */
+  discard(): Promise<number | 'ignore'>;
+  deliver(): Promise<void>;
+  close?(): void;
+}
 
 export interface StdoutOptions {
-  readonly hold: boolean;
+  /** Undefined if stdout is live. */
+  readonly dropped: DroppedOutput | undefined;
   readonly maxBuffer: number;
-  /** Where a retried attempt's stdout is kept. */
-  readonly failedStdout: number | undefined;
-  /** The end of dropped text is shown on stderr. */
-  readonly showsDropped: boolean;
   readonly notifier: Notifier;
 }
 
@@ -23,17 +37,15 @@ const LONG_HOLD_MS = 10_000;
 export const isStdoutForAPerson = (): boolean =>
   isTerminal(STDOUT) || areSameStream(STDOUT, STDERR) || isStdoutAJobLog();
 
-/** Decides what becomes of the bytes that attempts write to stdout. */
-export class Stdout {
-  /** It was being held, and there was too much. */
+/** The stdout of a command that runs alone. */
+export class Stdout implements CommandStdout {
   overflowed = false;
   #broken = false;
   readonly #options: StdoutOptions;
   readonly #spool: Spool;
-  #failure: Error | undefined;
+  #failure: unknown;
   #longHold: NodeJS.Timeout | undefined;
   #toldOfHold = false;
-  #toldOfDrop = false;
 
   constructor(options: StdoutOptions) {
     this.#options = options;
@@ -41,17 +53,12 @@ export class Stdout {
   }
 
   get isLive(): boolean {
-    return !this.#options.hold || this.overflowed;
+    return !this.#options.dropped || this.overflowed;
   }
 
-  /** Whether stdout takes no more, so that another attempt would be in vain. */
   isGone(diedOfBrokenPipe: boolean): boolean {
     if (this.#broken || !this.isLive || !isPipe(STDOUT)) return this.#broken;
     return linux()?.isHungUp(STDOUT) ?? diedOfBrokenPipe;
-  }
-
-  #noteFailure(error: unknown): void {
-    if (error instanceof Error && !(error instanceof ReaderLeft)) this.#failure ??= error;
   }
 
   #tellOfLongHold(): void {
@@ -59,7 +66,6 @@ export class Stdout {
     this.#options.notifier.note('stdout is held until the attempt ends; --stdout live shows it as it comes');
   }
 
-  /** Resolves to whether more can be taken. */
   async take(chunk: Buffer): Promise<boolean> {
     if (!this.isLive && this.#spool.append(chunk)) {
       if (!this.#toldOfHold) this.#longHold ??= setTimeout(() => this.#tellOfLongHold(), LONG_HOLD_MS);
@@ -78,7 +84,7 @@ export class Stdout {
       await writeAll(STDOUT, chunk);
     } catch (error) {
       this.#broken = true;
-      this.#noteFailure(error);
+      if (!(error instanceof ReaderLeft)) this.#failure ??= error;
     }
     return !this.#broken;
   }
@@ -88,34 +94,14 @@ export class Stdout {
     this.#longHold = undefined;
   }
 
-  #tellOfDrop(): void {
-    const { showsDropped, notifier } = this.#options;
-    const dropped = `dropped ${formatSize(this.#spool.size)} of the failed attempt's stdout`;
-    const ending = showsDropped ? lastLinesOf(this.#spool) : undefined;
-    if (ending !== undefined) {
-      notifier.note(`${dropped}, which ends:`);
-      notifier.quote(ending);
-    } else if (!this.#toldOfDrop) {
-      this.#toldOfDrop = true;
-      notifier.note(`${dropped}; --stdout live shows it, and --failed-stdout FILE keeps it`);
-    }
-  }
-
-  /** Drops what a retried attempt wrote. Resolves to where that attempt's late output should go. */
   async discard(): Promise<number | 'ignore'> {
-    const { failedStdout } = this.#options;
-    if (this.isLive) return STDOUT;
-    if (failedStdout !== undefined) {
-      await this.#spool.moveTo(failedStdout, 'the --failed-stdout file').catch((error) => this.#noteFailure(error));
-    } else if (this.#spool.size > 0) {
-      this.#tellOfDrop();
-    }
-    this.#spool.clear();
-    return failedStdout ?? 'ignore';
+    const { dropped, notifier } = this.#options;
+    return dropped && !this.overflowed ? dropped.drop(this.#spool, notifier) : STDOUT;
   }
 
   async deliver(): Promise<void> {
     await this.#spool.moveTo(STDOUT);
     if (this.#failure) throw this.#failure;
+    this.#options.dropped?.throwIfFailed();
   }
 }

@@ -1,6 +1,7 @@
 import { untilAborted, whenAborted } from '../../common/abort.ts';
 import { systemClock } from '../../common/clock.ts';
 import { type Nanos, SECOND } from '../../common/duration.ts';
+import { lazily } from '../../common/lazily.ts';
 import type { Notifier } from '../../common/notifier.ts';
 import { SIGNALS, statusOfSignal } from '../../common/signals.ts';
 import { type Interrupts, isStopSignal } from '../../system/interrupts.ts';
@@ -33,46 +34,65 @@ export interface Termination extends ChildExit {
 
 export class CannotStart extends Error {}
 
-export const inBash = (script: string): Argv => ['bash', '-e', '-o', 'pipefail', '-c', '--', script];
+/** `item` is the script's `$1`. */
+export function inBash(script: string, item?: string): Argv {
+  return ['bash', '-e', '-o', 'pipefail', '-c', '--', script, ...(item === undefined ? [] : ['bash', item])];
+}
 
 const KILL_AFTER_DEADLINE = 5n * SECOND;
 /** Stands for a command that was cut short before it started, or whose end was not seen. */
 const TERMINATED: ChildExit = { status: statusOfSignal(SIGNALS.SIGTERM), signal: SIGNALS.SIGTERM };
 
-async function watch(
+/** What is left to do once a signal or a deadline has cut into a command. */
+async function windDown(
   child: Child,
   terminator: Terminator,
-  deadlines: Launch['deadlines'],
+  timeUp: AbortSignal,
   { interrupts, deadlineSignal, killAfter }: Supervision,
 ): Promise<Termination> {
-  const timeUp = new AbortController();
-  let passingOn = Promise.resolve();
+  const endedBy: Termination['endedBy'] = child.isRunning ? timeUp.reason : undefined;
+  if (!endedBy && !interrupts.signal.aborted) return child.exited;
+  if (!endedBy) await terminator.endLeftovers(timeUp);
+  if (!timeUp.aborted) return child.exited;
+  const allEnded = await (timeUp.reason === 'deadline'
+    ? terminator.endAll(deadlineSignal, killAfter ?? KILL_AFTER_DEADLINE)
+    : terminator.endAll(SIGNALS.SIGKILL, 0n));
+  return { ...(child.isRunning ? TERMINATED : await child.exited), endedBy, leftRunning: !allEnded };
+}
+
+async function watch(
+  tree: ProcessTree,
+  deadlines: Launch['deadlines'],
+  supervision: Supervision,
+): Promise<Termination> {
+  const { interrupts, killAfter, notifier } = supervision;
+  const child = tree.command;
+  // Most commands end by themselves, and then need neither.
+  const terminator = lazily(() => new Terminator(tree, notifier));
+  const timeUp = lazily(() => new AbortController());
+  let passingOn: Promise<void> | undefined;
   let cancelKill: (() => void) | undefined;
   const unsubscribe = interrupts.subscribe((signal) => {
     // A second signal is the way to hurry what the command has left running.
-    if (isStopSignal(signal) && interrupts.signal.aborted && !child.isRunning) return terminator.forgetSignals();
-    passingOn = passingOn.then(() => terminator.passOn(signal));
+    if (isStopSignal(signal) && interrupts.signal.aborted && !child.isRunning) return terminator().forgetSignals();
+    passingOn = Promise.resolve(passingOn).then(() => terminator().passOn(signal));
     if (!isStopSignal(signal) || killAfter === undefined) return;
-    cancelKill ??= systemClock.at(systemClock.now() + killAfter, () => timeUp.abort('kill-after'));
+    cancelKill ??= systemClock.at(systemClock.now() + killAfter, () => timeUp().abort('kill-after'));
   });
-  const unwatch = deadlines.map((deadline) => deadline && whenAborted(deadline, () => timeUp.abort('deadline')));
+  const unwatch = deadlines.map((deadline) => deadline && whenAborted(deadline, () => timeUp().abort('deadline')));
+  const hasTimeLimit = killAfter !== undefined || deadlines.some(Boolean);
 
   try {
-    const exit = await untilAborted(child.exited, timeUp.signal);
+    const exit = await (hasTimeLimit ? untilAborted(child.exited, timeUp().signal) : child.exited);
     // Ctrl-C may kill the command a moment before it reaches retryctl.
     if (exit?.status !== 0) await new Promise(setImmediate);
+    if (exit && !passingOn && !interrupts.signal.aborted) return exit;
     await passingOn;
-    const endedBy: Termination['endedBy'] = child.isRunning ? timeUp.signal.reason : undefined;
-    if (!endedBy && !interrupts.signal.aborted) return await child.exited;
-
-    if (!endedBy) await terminator.endLeftovers(timeUp.signal);
-    if (!timeUp.signal.aborted) return await child.exited;
-    const allEnded = await (timeUp.signal.reason === 'deadline'
-      ? terminator.endAll(deadlineSignal, killAfter ?? KILL_AFTER_DEADLINE)
-      : terminator.endAll(SIGNALS.SIGKILL, 0n));
-    return { ...(child.isRunning ? TERMINATED : await child.exited), endedBy, leftRunning: !allEnded };
+    return await windDown(child, terminator(), timeUp().signal, supervision);
   } finally {
-    for (const cancel of [unsubscribe, cancelKill, ...unwatch]) cancel?.();
+    unsubscribe();
+    cancelKill?.();
+    for (const cancel of unwatch) cancel?.();
     await child.close();
   }
 }
@@ -86,10 +106,11 @@ export async function supervise(launch: Launch, supervision: Supervision): Promi
   if (supervision.interrupts.signal.aborted) return TERMINATED;
   if (deadlines.some((deadline) => deadline?.aborted)) return { ...TERMINATED, endedBy: 'deadline' };
   const marker = newMarker();
-  const child = await startChild({ argv, descriptors, variables: { ...variables, [marker]: '1' } }).catch(
+  const child = await startChild({ argv, descriptors, variables: [...variables, `${marker}=1`] }).catch(
     (cause: unknown) => {
       throw new CannotStart(argv[0], { cause });
     },
   );
-  return watch(child, new Terminator(new ProcessTree(child, marker), supervision.notifier), deadlines, supervision);
+  const tree = new ProcessTree(child, marker, descriptors, supervision.interrupts.signal);
+  return watch(tree, deadlines, supervision);
 }

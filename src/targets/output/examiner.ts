@@ -9,10 +9,10 @@ export class Examiner {
   readonly #matchers: LineMatcher[] = [];
   readonly #json: JsonCollector;
 
-  /** `abort` ends a slow search. */
+  /** `abort` gives the signal that ends a slow search. Making one takes long enough to put off. */
   constructor(
     rules: SuccessRules,
-    readonly abort: AbortSignal,
+    readonly abort: () => AbortSignal,
     otherPatterns: readonly RegExp[] = [],
   ) {
     this.patterns = [...rules.untilOutput, ...rules.failOnOutput, ...rules.stopOnOutput, ...otherPatterns];
@@ -39,12 +39,18 @@ export class Examiner {
 
   /** Returns the function that takes one stream's chunks. Only one stream can be the JSON document. */
   addStream(isDocument: boolean): (chunk: Buffer) => Promise<void> {
-    const matcher = new LineMatcher(this.patterns, this.#matched, this.abort);
+    const matcher = new LineMatcher(this.patterns, this.#matched, this.abort());
     this.#matchers.push(matcher);
     return (chunk) => {
       if (isDocument) this.#json.write(chunk);
       return matcher.write(chunk);
     };
+  }
+
+  async examineAll(document: Iterable<Buffer>): Promise<Output> {
+    const examine = this.addStream(true);
+    for (const chunk of document) await examine(chunk);
+    return this.end();
   }
 
   async end(): Promise<Output> {

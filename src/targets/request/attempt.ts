@@ -4,7 +4,7 @@ import type { Attempt } from '../../engine/target.ts';
 import { nameOutcome, type RequestOutcome } from '../../policy/conditions.ts';
 import { judgeRequest } from '../../policy/judge-request.ts';
 import type { Policy } from '../../policy/policy.ts';
-import { hasOutputConditions, type Judgement, type SuccessRules } from '../../policy/success.ts';
+import { hasOutputConditions, type Judgement, NO_OUTPUT, type SuccessRules } from '../../policy/success.ts';
 import { type RequestFailure, TooLarge } from '../../transport/failure.ts';
 import type { Request } from '../../transport/request.ts';
 import { retryAfterOf } from '../../transport/retry-after.ts';
@@ -57,11 +57,9 @@ export async function attemptOf(
   { request, abort }: AttemptContext,
 ): Promise<Attempt> {
   const { exitStatus, headers = {}, isTooLarge } = result;
-  const examiner = new Examiner(rules.success, abort);
-  const examine = examiner.addStream(true);
+  const examiner = new Examiner(rules.success, () => abort);
   const outputMatters = exitStatus === 0 ? hasOutputConditions(rules.success) : examiner.needsOutput;
-  if (outputMatters) for (const chunk of result.output ?? []) await examine(chunk);
-  const output = await examiner.end();
+  const output = outputMatters ? await examiner.examineAll(result.output ?? []) : NO_OUTPUT;
 
   const pushback = pushbackOf(headers);
   const wish = pushback ?? retryAfterOf(headers, Date.now());

@@ -1,0 +1,49 @@
+// `run --each`.
+import { BadValue } from '../../common/problems.ts';
+import { hasRawBytes } from '../../system/bytes.ts';
+import { linux } from '../../system/linux.ts';
+import { withOptimizerDelayed } from '../../system/optimizer.ts';
+import type { Argv } from '../../system/spawn/child.ts';
+import { type Command, CommandTarget } from '../../targets/command/command-target.ts';
+import type { DroppedOutput } from '../../targets/command/dropped-output.ts';
+import { ItemStdout } from '../../targets/command/item-stdout.ts';
+import { inBash } from '../../targets/command/supervise.ts';
+import type { ArgumentsOf } from '../arguments.ts';
+import { PLACEHOLDER } from '../flags/each.ts';
+import type { RUN_FLAGS } from '../flags/run.ts';
+import type { RunningOptions } from '../options/running.ts';
+import { type ItemRunner, runItems } from './run-items.ts';
+
+/** Both ends of three pipes: stdout, stderr, and the one that ends the command along with retryctl. */
+const FILES_PER_COMMAND = 6;
+
+function withItem(argv: Argv, script: string | undefined, item: string): Argv {
+  if (item.includes('\0')) throw new BadValue('an argument cannot hold NUL; if NUL ends the items, add -0');
+  if (!linux() && hasRawBytes(item)) throw new BadValue('it is not UTF-8, which Node cannot pass on here');
+  if (script !== undefined) return inBash(script, item);
+  if (!argv.some((word) => word.includes(PLACEHOLDER))) return [...argv, item];
+  const [file = '', ...rest] = argv.map((word) => word.split(PLACEHOLDER).join(item));
+  return [file, ...rest];
+}
+
+/** `dropped` is undefined if failed attempts' stdout is shown. */
+export async function runEachCommand(
+  args: ArgumentsOf<typeof RUN_FLAGS>,
+  running: RunningOptions,
+  command: Command,
+  dropped: DroppedOutput | undefined,
+): Promise<number> {
+  const runner: ItemRunner = {
+    begin(item, { supervision, notifier, makeSpool, makeStderr, toStdout }) {
+      const argv = withItem(command.argv, args.flags.shell, item);
+      const stdout = new ItemStdout({ spool: makeSpool(), write: toStdout, dropped, notifier });
+      return { target: new CommandTarget({ ...command, argv }, { ...supervision, notifier }, stdout, makeStderr()) };
+    },
+    nameOf: String,
+    filesPerJob: FILES_PER_COMMAND,
+    deadlineSignal: args.flags.signal,
+  };
+  const status = await withOptimizerDelayed(() => runItems(args, running, runner));
+  dropped?.throwIfFailed();
+  return status;
+}

@@ -1,0 +1,39 @@
+// The flags of `--each`, which `run` and `http` share.
+import { BadValue } from '../../common/problems.ts';
+import { parseInteger } from '../../common/values.ts';
+import { optional, toggle, under, unparsed, withDefault } from './flag.ts';
+
+/** Where the item goes. */
+export const PLACEHOLDER = '{}';
+const MOST_JOBS = 10_000;
+const RATES = { lowest: 1e-6, highest: 100_000 };
+const SECONDS_IN = new Map([
+  ['m', 60],
+  ['h', 3600],
+  ['d', 86_400],
+]);
+
+function parseJobs(text: string): number {
+  const jobs = parseInteger(text);
+  if (jobs < 1 || jobs > MOST_JOBS) throw new BadValue(`use 1 to ${MOST_JOBS}`);
+  return jobs;
+}
+
+/** So many a second, or as curl takes it: `30/m`. */
+function parseRate(text: string): number {
+  const [, count, unit = 's'] = /^(\d*\.?\d+)(?:\/([smhd]))?$/.exec(text.trim()) ?? [];
+  const rate = Number(count) / (SECONDS_IN.get(unit) ?? 1);
+  if (rate >= RATES.lowest && rate <= RATES.highest) return rate;
+  throw new BadValue(`not a rate; use up to ${RATES.highest} a second, such as 50 or 0.5, or write 30/m or 100/h`);
+}
+
+export const EACH_FLAGS = under('Many items', {
+  each: toggle({
+    help: 'retry each line of stdin by itself. It is {} or the last argument, $1 in --shell, the URL, or the body of -d @-',
+  }),
+  null: toggle({ short: '-0', help: 'items end in NUL, not in a newline' }),
+  jobs: withDefault('1', { short: '-j', value: 'n', help: 'attempts that run at once', parse: parseJobs }),
+  rate: optional({ value: 'n', help: 'the most attempts to start in a second, or as 30/m', parse: parseRate }),
+  unordered: toggle({ help: "pass on each item's output at once, not in the input's order" }),
+  failedItems: unparsed({ value: 'file', help: 'replace this file with the items that did not succeed', once: true }),
+});

@@ -1,0 +1,42 @@
+import type { Spool } from '../../system/spool.ts';
+
+const NEWLINE = Buffer.from('\n');
+/** A line is held up to this length, and then ended. */
+const LONGEST_LINE = 16 << 20;
+
+/** Passes on a command's stderr in whole lines, so that those of commands beside it cannot tear them. */
+export class StderrLines {
+  constructor(
+    readonly held: Spool,
+    readonly write: (lines: Spool) => Promise<void>,
+  ) {}
+
+  async #flush(): Promise<void> {
+    await this.write(this.held);
+    this.held.clear();
+  }
+
+  /** With no room on the disk, it goes out in pieces that fit in memory. */
+  async #hold(bytes: Buffer): Promise<void> {
+    if (bytes.length === 0 || this.held.append(bytes)) return;
+    const { inMemory } = this.held.space;
+    for (let at = 0; at < bytes.length; at += inMemory) {
+      await this.#flush();
+      this.held.append(bytes.subarray(at, at + inMemory));
+    }
+  }
+
+  async take(chunk: Buffer): Promise<boolean> {
+    const end = chunk.lastIndexOf(NEWLINE) + 1;
+    await this.#hold(chunk.subarray(0, end));
+    if (end > 0) await this.#flush();
+    await this.#hold(chunk.subarray(end));
+    if (this.held.size >= LONGEST_LINE) await this.end();
+    return true;
+  }
+
+  /** Ends an unfinished line, which the next command's would be joined to. */
+  async end(): Promise<void> {
+    if (this.held.size > 0) await this.take(NEWLINE);
+  }
+}
