@@ -28,6 +28,8 @@ function exampleApi() {
   const routes = {
     '/jobs/7': (response) => response.end(`{"status": "${job.shift()}"}\n`),
     '/flaky': (response) => flaky.shift()(response),
+    '/users/1': withHeaders(200, {}, '{"id": 1}\n'),
+    '/users/2': withHeaders(200, {}, '{"id": 2}\n'),
     '/sync': withHeaders(200, {}, 'synced\n'),
   };
   return serve([(response, { url }) => (routes[url] ?? withHeaders(404, {}, '{"error": "no such thing"}'))(response)]);

@@ -27,6 +27,7 @@ export const SUBCOMMANDS: readonly SubcommandEntry[] = [
       examples: [
         'retryctl --tries 30 --delay 2s -- pg_isready',
         'retryctl --until-output Running --timeout 5m -- kubectl get pod web',
+        'ls *.csv | retryctl --each -j 4 --tries 5 -- ./load {}',
         'retryctl run --max-retry-attempts 3 --min-backoff 10s -- ./flaky.sh',
         'retryctl --retry-on-output ECONNRESET -- npm ci',
       ],
@@ -43,6 +44,7 @@ export const SUBCOMMANDS: readonly SubcommandEntry[] = [
       examples: [
         'retryctl http --tries 5 https://api.example.com/status',
         'retryctl http --until-json status=done --timeout 10m "$URL"',
+        'retryctl http --each -j 16 --rate 50 --tries 5 <urls.txt >bodies',
         `retryctl http --tries 3 --json '{"id": 7}' https://example.com/orders`,
         'retryctl http --max-retry-attempts 5 -L -o big.iso https://example.com/big.iso',
         'retryctl http --from job.yaml http://localhost:8080/run',

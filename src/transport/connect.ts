@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { connect as connectTcp, isIP, type Socket } from 'node:net';
-import type { ConnectionOptions } from 'node:tls';
+import type { ConnectionOptions, SecureContext } from 'node:tls';
 import { codeOf, reasonOf } from '../system/errors.ts';
 import { authoritiesFromEnvironment } from './authorities.ts';
 import type { Connection } from './connection.ts';
@@ -23,6 +23,11 @@ export interface Route extends Endpoint {
   readonly alpn: readonly string[];
 }
 
+export const anonymous = (tls: TlsOptions): TlsOptions => ({ ...tls, cert: undefined, key: undefined });
+
+/** Reading the authorities can take longer than a request. A run has one set of them, so the key is the certificate. */
+const contexts = new Map<TlsOptions['cert'], SecureContext>();
+
 /** Node's 250ms gives up on a far-away server's first address before it can answer. */
 const TIME_PER_ADDRESS_MS = 1000;
 
@@ -41,7 +46,7 @@ export async function dial({ url: server, proxy, socketPath }: Endpoint, connect
   const lookup = lookupFor(host) ?? sharedLookup;
   const tcp = { host, port: portOf(url), lookup, autoSelectFamilyAttemptTimeout: TIME_PER_ADDRESS_MS };
   const socket = connectTcp(socketPath === undefined ? { ...tcp, noDelay: true } : { path: socketPath });
-  connection.onClose(() => socket.destroy());
+  connection.closeWith(socket);
   try {
     await once(socket, 'connect');
     if (isConnectedToItself(socket)) {
@@ -68,12 +73,15 @@ async function secure(
   { tls, alpn }: Omit<Route, 'url'>,
   connection: Connection,
 ): Promise<Socket> {
-  const { connect: connectTls } = await import('node:tls');
+  const { connect: connectTls, createSecureContext } = await import('node:tls');
   const host = tls.servername ?? hostOf(url);
-  const ca = tls.ca ?? (tls.rejectUnauthorized ? authoritiesFromEnvironment() : undefined);
+  const authorities = (): TlsOptions['ca'] =>
+    tls.ca ?? (tls.rejectUnauthorized ? authoritiesFromEnvironment() : undefined);
+  const secureContext = contexts.get(tls.cert) ?? createSecureContext({ ...tls, ca: authorities() });
+  contexts.set(tls.cert, secureContext);
   const servername = isIP(host) ? undefined : host;
-  const secured = connectTls({ ...tls, ca, socket, host, servername, ALPNProtocols: [...alpn] });
-  connection.onClose(() => secured.destroy());
+  const secured = connectTls({ ...tls, secureContext, socket, host, servername, ALPNProtocols: [...alpn] });
+  connection.closeWith(secured);
   try {
     await once(secured, 'secureConnect');
     // After an alert, Node leaves the socket open, and an HTTP/2 session would wait for it to close.

@@ -14,6 +14,10 @@ export class Connection {
   hasWholeHead = false;
   /** The server takes no more of the request's body. */
   isUploadBroken = false;
+  /** Set once the response has ended cleanly: whether the server has promised to keep the socket open. */
+  reusable: { readonly isPromised: boolean } | undefined;
+  /** The socket has been handed on, and is not to be closed. */
+  isSocketKept = false;
   /** Rejects when the time is up or the attempt is aborted. */
   readonly failed: Promise<never>;
   fail: (error: unknown) => void = () => {};
@@ -35,6 +39,10 @@ export class Connection {
   onClose(cleanup: () => void): void {
     if (this.#cleanups) this.#cleanups.push(cleanup);
     else cleanup();
+  }
+
+  closeWith(socket: { destroy(): void }): void {
+    this.onClose(() => this.isSocketKept || socket.destroy());
   }
 
   noteActivity(): void {

@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import type { Nanos } from '../common/duration.ts';
 import { BadValue } from '../common/problems.ts';
 import type { AttemptAbort } from '../engine/target.ts';
@@ -5,8 +6,9 @@ import { isSuccessStatus } from '../policy/conditions.ts';
 import { connect, isForwarded, proxyHeaders, type Route, type TlsOptions } from './connect.ts';
 import { Connection } from './connection.ts';
 import { CURL, MalformedResponse, permanentFailure, RequestFailure, UnfinishedEncoding } from './failure.ts';
+import type { IdleSockets } from './idle-sockets.ts';
 import { proxyFor } from './proxy.ts';
-import { isIdempotent, type Request, type Response, withDefaults } from './request.ts';
+import { type Header, headerValue, isIdempotent, type Request, type Response } from './request.ts';
 import { maskHead } from './secrets.ts';
 import { wireHeaders } from './wire.ts';
 
@@ -42,7 +44,28 @@ function afterSuccess(error: unknown, { method }: Request, { status = 0, hasWhol
   return new RequestFailure(message, error.curlStatus, { ...error.outcome, permanent: true });
 }
 
-async function send(request: Request, transport: Transport, connection: Connection): Promise<Response> {
+/** An idle socket if there is one, or else a new one. It becomes idle in turn if its response ends cleanly. */
+async function borrowSocket(route: Route, connection: Connection, idleSockets: IdleSockets): Promise<Socket> {
+  const server = `${route.url.origin} ${route.tls.cert !== undefined}`;
+  const used = await idleSockets.take(server);
+  if (used) connection.closeWith(used);
+  const socket = used ?? (await connect(route, connection));
+  connection.onClose(() => {
+    const { reusable, status } = connection;
+    if (used && status === undefined) idleSockets.distrust(server);
+    if (!reusable || socket.destroyed) return;
+    connection.isSocketKept = true;
+    idleSockets.put(server, socket, reusable.isPromised);
+  });
+  return socket;
+}
+
+async function send(
+  request: Request,
+  transport: Transport,
+  connection: Connection,
+  idleSockets: IdleSockets | undefined,
+): Promise<Response> {
   const { url, target } = request;
   const { tls, socketPath } = transport;
   const route: Route = {
@@ -52,35 +75,39 @@ async function send(request: Request, transport: Transport, connection: Connecti
     tls,
     alpn: OFFERS[transport.http2],
   };
+  const keepsAlive = idleSockets !== undefined && transport.http2 === 'never';
   connection.limitSilence(transport.connectTimeout, `no connection to ${url.host}`);
-  const socket = await connect(route, connection);
+  const socket = await (keepsAlive ? borrowSocket(route, connection, idleSockets) : connect(route, connection));
   connection.limitSilence(transport.readTimeout, 'the server was silent');
 
   const declined = transport.http2 === 'preferred' && 'alpnProtocol' in socket && socket.alpnProtocol !== 'h2';
   const usesHttp2 = transport.http2 !== 'never' && !declined;
-  transport.trace?.('>', maskHead(headOf(request, usesHttp2 ? '2' : '1.1')));
-  if (usesHttp2) {
-    return (await import('./http2.ts')).sendHttp2(socket, request, connection);
-  }
-  const { sendHttp1 } = await import('./http1.ts');
-  if (!route.proxy || !isForwarded(route)) return sendHttp1(socket, request, target, connection);
-  const headers = withDefaults(request.headers, proxyHeaders(route.proxy));
-  return sendHttp1(socket, { ...request, headers }, url.origin + target, connection);
+  const isProxied = route.proxy && !usesHttp2 && isForwarded(route);
+  const added: Header[] = usesHttp2 ? [] : [['Connection', keepsAlive ? 'keep-alive' : 'close']];
+  if (isProxied && route.proxy) added.push(...proxyHeaders(route.proxy));
+  const sent = {
+    ...request,
+    headers: [...request.headers, ...added.filter(([name]) => headerValue(request.headers, name) === undefined)],
+  };
+  transport.trace?.('>', maskHead(headOf(sent, usesHttp2 ? '2' : '1.1')));
+  if (usesHttp2) return (await import('./http2.ts')).sendHttp2(socket, sent, connection);
+  return (await import('./http1.ts')).sendHttp1(socket, sent, isProxied ? url.origin + target : target, connection);
 }
 
 /**
- * Sends exactly one request on a new connection, lets `receive` read the response, and closes the connection.
- * The body comes paused. Whatever goes wrong on the way is thrown as a RequestFailure.
+ * Sends exactly one request, and lets `receive` read the response. Without `idleSockets`, the connection is a new one and is
+ * then closed. The body comes paused. Whatever goes wrong on the way is thrown as a RequestFailure.
  */
 export async function exchange<T>(
   request: Request,
   transport: Transport,
   abort: AttemptAbort,
   receive: (response: Response) => Promise<T>,
+  idleSockets?: IdleSockets,
 ): Promise<T> {
   const connection = new Connection(abort);
   const converse = async (): Promise<T> => {
-    const response = await send(request, transport, connection);
+    const response = await send(request, transport, connection, idleSockets);
     connection.status = response.status;
     connection.hasWholeHead = true;
     transport.trace?.('<', maskHead(response.head.toString()));

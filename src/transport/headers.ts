@@ -28,6 +28,7 @@ export function parseHeader(text: string): HeaderEdit {
 /** Each layer replaces or removes the headers of the same names in the layers before it. */
 export function layerHeaders(...layers: readonly (readonly HeaderEdit[])[]): Header[] {
   const merged = layers.reduce((below, layer) => {
+    if (layer.length === 0) return below;
     const names = new Set(layer.map(([name]) => name.toLowerCase()));
     return [...below.filter(([name]) => !names.has(name.toLowerCase())), ...layer];
   }, []);

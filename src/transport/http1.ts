@@ -3,13 +3,22 @@ import type { Socket } from 'node:net';
 import { codeOf, reasonOf } from '../system/errors.ts';
 import type { Connection } from './connection.ts';
 import { broken, MalformedResponse, type RequestFailure } from './failure.ts';
-import { LARGEST_HEAD, type Request, type Response } from './request.ts';
+import { headerValue, LARGEST_HEAD, type Request, type Response } from './request.ts';
 import { asBytes, upload, wireHeaders } from './wire.ts';
+
+const STRICT_HEAD = /^HTTP\/1\.1 \d{3}[\t -~]*\r\n(?:[\w!#$%&'*+.^`|~-]+:[\t -~\x80-\xff]*\r\n)*\r\n$/;
 
 /** The heads at the start of a response, up to the first that is not an interim one. That one may be unfinished. */
 function headsIn(text: string): string[] {
   const heads = text.trimStart().split(/(?<=\n\r?\n)/);
   return heads.slice(0, heads.findIndex((head) => !/^\s*HTTP\/\S+ +1\d\d/i.test(head)) + 1 || undefined);
+}
+
+/** Whether a head leaves no doubt about where its response ends, and so where the next begins. */
+function isStrict(head: Buffer, headers: IncomingHttpHeaders): boolean {
+  const coding = headers['transfer-encoding'];
+  const hasOneLength = coding === undefined || (coding === 'chunked' && headers['content-length'] === undefined);
+  return hasOneLength && STRICT_HEAD.test(head.toString('latin1'));
 }
 
 const isParseError = (error: unknown): boolean => codeOf(error)?.startsWith('HPE_') === true;
@@ -47,6 +56,7 @@ function readOnAfterFailedWrite(socket: Socket, connection: Connection): void {
   const [write, writev] = [socket._write.bind(socket), socket._writev?.bind(socket)];
   socket._write = (chunk, encoding, done) => write(chunk, encoding, hiding(done));
   socket._writev = writev && ((chunks, done) => writev(chunks, hiding(done)));
+  connection.onClose(() => [Reflect.deleteProperty(socket, '_write'), Reflect.deleteProperty(socket, '_writev')]);
   /* oxlint-enable no-underscore-dangle */
 }
 
@@ -61,22 +71,30 @@ export function sendHttp1(socket: Socket, request: Request, target: string, conn
     path: asBytes(target),
     headers: wireHeaders(request).flat(),
     maxHeaderSize: LARGEST_HEAD,
-    // It reads bare LFs, folded lines and control bytes, as curl does. That is safe, as no connection is used twice.
+    // It reads bare LFs, folded lines and control bytes, as curl does. That is safe, as such a connection is not used again.
     insecureHTTPParser: true,
     createConnection: () => socket,
   });
+  // Without an agent, Node would close the socket whatever the header says.
+  outgoing.shouldKeepAlive = headerValue(request.headers, 'connection') === 'keep-alive';
   outgoing.on('information', () => connection.noteActivity());
   upload(request.body, outgoing, connection);
 
   return new Promise((resolve, reject) => {
     outgoing.on('error', (error) => reject(failureOf(error)));
-    outgoing.on('close', () => reject(broken('reset', 'the connection closed before a response')));
-    outgoing.on('response', (body) => {
+    const closedEarly = (): void => reject(broken('reset', 'the connection closed before a response'));
+    outgoing.on('close', closedEarly).on('response', (body) => {
+      outgoing.off('close', closedEarly);
       const { headers } = body;
       const endsWithConnection = !headers['content-length'] && !/chunked$/i.test(headers['transfer-encoding'] ?? '');
       const whole = new Promise<IncomingHttpHeaders>((succeed, fail) => {
         const cutOff = (): void => fail(broken('reset', 'the response was cut off'));
-        body.on('end', () => succeed(body.trailers)).on('error', cutOff);
+        body.on('error', cutOff).on('end', () => {
+          // Over TLS, an answer can come before Node has noted that the request is out. Only then is the socket freed.
+          const isAboutToBeFreed = outgoing.shouldKeepAlive && outgoing.writableEnded && !outgoing.writableFinished;
+          if (isAboutToBeFreed) outgoing.once('close', () => succeed(body.trailers));
+          else succeed(body.trailers);
+        });
         outgoing.on('error', (error) => {
           if (body.complete) return;
           if (isParseError(error) && codeOf(error) !== 'HPE_INVALID_EOF_STATE') fail(failureOf(error));
@@ -85,7 +103,13 @@ export function sendHttp1(socket: Socket, request: Request, target: string, conn
         });
       });
       const isAbandoned = (): boolean => connection.isClosed;
-      resolve({ status: body.statusCode ?? 0, headers, head: takeHead(), body, whole, isAbandoned });
+      const head = takeHead();
+      // Node frees a socket once both messages are whole, and neither side has asked to close it.
+      socket.once('free', () => {
+        const isClean = isStrict(head, headers) && !connection.isUploadBroken;
+        if (isClean) connection.reusable = { isPromised: /keep-alive/i.test(headers.connection ?? '') };
+      });
+      resolve({ status: body.statusCode ?? 0, headers, head, body, whole, isAbandoned });
     });
   });
 }

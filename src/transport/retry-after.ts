@@ -7,7 +7,8 @@ function parseHttpDate(text = ''): number {
 }
 
 /** The wait that a response asks for. A date is measured by the server's own clock, where it gives that. */
-export function retryAfterOf({ 'retry-after': value = '', date }: IncomingHttpHeaders, now: number): Nanos | undefined {
+export function retryAfterOf({ 'retry-after': value, date }: IncomingHttpHeaders, now: number): Nanos | undefined {
+  if (value === undefined) return undefined;
   const [, seconds, decimals = ''] = /^(?=\.?\d)(\d*)(?:\.(\d*))?$/.exec(value) ?? [];
   if (seconds !== undefined) return BigInt(seconds + decimals.padEnd(9, '0').slice(0, 9));
   const milliseconds = parseHttpDate(value) - (parseHttpDate(date) || now);

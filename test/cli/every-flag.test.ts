@@ -45,6 +45,17 @@ const ROWS = [
   ['plan «--format csv»', 'retry,wait'],
   [`${JSON_PLAN} $QUICK «--limit 1»`, '"truncated":true'],
 
+  ['run «--each» echo <<<item', 'item'],
+  ['run --each «--null» printf [%s] <<<item', '[item\n]'],
+  ['run --each «--jobs 2» --shell "touch \\$1; until [ -e b ]; do sleep 0.01; done" <<<$\'a\\nb\'', 'exit 0', 'only'],
+  ['run --each «--rate 1/d» --tries 2 --delay 0 --timeout 1s false <<<item', 'the timeout of 1s'],
+  [
+    'run --each -j 2 «--unordered» --shell "[ \\$1 = b ] || until [ -s o ]; do sleep 0.01; done; echo \\$1" <<<$\'a\\nb\' >o; cat o',
+    'b\na',
+    'only',
+  ],
+  ['run --each «--failed-items /dev/stdout» false <<<item', /^item$/m],
+  ['http «--each» $HTTP/{} <<<item', 'GET /item'],
   [`${RUN} «--retry-on 9» false`, 'not among those'],
   [`${RUN} «--retry-on-output busy» false`, 'not among those'],
   [`${RUN} «--stop-on 1» false`, 'not among those'],

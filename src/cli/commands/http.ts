@@ -1,9 +1,10 @@
 import { HttpTarget } from '../../targets/http/http-target.ts';
 import type { Transport } from '../../transport/exchange.ts';
 import { readTransport } from '../options/connection.ts';
+import { checkEachFlags } from '../options/each.ts';
 import type { HttpArguments } from '../options/http-body.ts';
 import { readOutput } from '../options/http-output.ts';
-import { readRequest } from '../options/http-request.ts';
+import { readRequests } from '../options/http-request.ts';
 import { readRunningOptions, type RunningOptions } from '../options/running.ts';
 import { runAttempts } from '../running.ts';
 
@@ -34,19 +35,22 @@ async function readHttpTransport(
 export async function main(args: HttpArguments): Promise<number> {
   const { flags, problems } = args;
   const running = await readRunningOptions(args, { conditions: flags, isJobsRequest: true });
-  const request = await readRequest(args, running);
-  const makeOutput = readOutput(args, request?.target);
+  checkEachFlags(args);
+  const requests = await readRequests(args, running);
   const options = {
     policy: running.policy,
     success: running.success,
     maxRetryAfter: flags.maxRetryAfter,
-    transport: await readHttpTransport(args, running, request?.url),
+    transport: await readHttpTransport(args, running, requests.sample?.url),
     followRedirects: flags.location || running.file?.declaration.request !== undefined,
     keepsMethod: flags.request !== undefined,
     decode: flags.compressed,
     notifier: running.status,
   };
+  if (flags.each) return (await import('../each/requests.ts')).runEachRequest(args, running, requests, options);
 
+  const request = requests.sample && (await requests.of('').catch((error: unknown) => problems.catch(error)));
+  const makeOutput = readOutput(args, request?.target);
   const makeTarget = (): HttpTarget => {
     if (!request) throw problems.toError();
     return new HttpTarget({ ...options, ...makeOutput(), makeRequest: request.startRun() });

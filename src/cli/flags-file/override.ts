@@ -30,6 +30,7 @@ const SAME_SETTING: readonly (readonly Term[])[] = [
 ];
 const EXCLUSIVE: readonly (readonly [Term, readonly Term[]])[] = [
   ['stdout=live', ['failedStdout']],
+  ['each', ['schedule', 'output', 'dumpHeader', 'failWithBody']],
   ['get', WHOLE_BODIES],
   ['head', ['request', 'httpMethod', 'json', ...WHOLE_BODIES]],
   ['plaintext', ['insecure', 'cacert', 'cert', 'key']],

@@ -1,3 +1,4 @@
+import { EACH_FLAGS } from './each.ts';
 import { repeated, text, toggle, under, unparsed } from './flag.ts';
 import { POLICY_FLAGS } from './policy.ts';
 import { CONNECTION_FLAGS, LOCATION_FLAG, REQUEST_RETRY_FLAGS, USER_FLAG } from './requests.ts';
@@ -59,5 +60,6 @@ export const HTTP_FLAGS = {
     messageBody: unparsed({ value: 'text', help: 'the body', once: true }),
     messageBodyFromFile: unparsed({ value: 'file', help: 'the body, from a file or - for stdin', once: true }),
   }),
+  ...EACH_FLAGS,
   ...RUNNING_FLAGS,
 };

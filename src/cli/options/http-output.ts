@@ -4,15 +4,20 @@ import type { HttpOptions } from '../../targets/http/http-target.ts';
 import { splitTarget } from '../../transport/request-target.ts';
 import type { HttpArguments } from './http-body.ts';
 
-type Output = Pick<
+export type Output = Pick<
   HttpOptions,
   'destination' | 'headDestination' | 'errorDestination' | 'isDownload' | 'includesHeads'
 >;
 
 /** As in curl, it is the last segment of the URL's path, with its escapes left as they are. */
-function remoteName({ problems }: HttpArguments, target: string): Written | undefined {
-  const text = splitTarget(target).path.replace(/.*[/\\]/, '');
-  if (!/^\.{0,2}$/.test(text)) return { label: '--remote-name', text: `./${text}` };
+export function remoteName(target: string): string | undefined {
+  const name = splitTarget(target).path.replace(/.*[/\\]/, '');
+  return /^\.{0,2}$/.test(name) ? undefined : `./${name}`;
+}
+
+function readRemoteName({ problems }: HttpArguments, target: string): Written | undefined {
+  const text = remoteName(target);
+  if (text !== undefined) return { label: '--remote-name', text };
   problems.add("--remote-name needs a URL whose path ends in a file's name; name the file with -o");
   return undefined;
 }
@@ -23,7 +28,7 @@ export function readOutput(args: HttpArguments, target: string | undefined): () 
   args.exclude(['output'], ['remoteName']);
   const makerFor = (path: Written | undefined): (() => Destination) | undefined =>
     problems.parse(path, (text) => destinationFor(text, flags.maxBuffer));
-  const path = flags.output ?? (flags.remoteName && target !== undefined ? remoteName(args, target) : undefined);
+  const path = flags.output ?? (flags.remoteName && target !== undefined ? readRemoteName(args, target) : undefined);
   const makeDestination = makerFor(path) ?? destinationFor(undefined, flags.maxBuffer);
   const makeHeadDestination = makerFor(flags.dumpHeader);
   return () => ({

@@ -1,22 +1,32 @@
 // Builds the request from curl's flags, gcloud's flags and the job in a `--from` file.
+import { BadValue } from '../../common/problems.ts';
 import { splitGcloudMap } from '../../common/values.ts';
 import type { JobRequest } from '../../config/declaration.ts';
+import { toBytes } from '../../system/bytes.ts';
 import { bytesOf } from '../../transport/body.ts';
 import { checkHeader, type HeaderEdit, layerHeaders, parseMethod } from '../../transport/headers.ts';
 import { ENCODINGS } from '../../transport/read-body.ts';
 import { withQuery } from '../../transport/request-target.ts';
 import { type Body, type Header, headerValue, isIdempotent, type Request } from '../../transport/request.ts';
+import { authorizationIn } from '../../transport/secrets.ts';
 import type { Address } from '../../transport/url.ts';
 import { USER_AGENT } from './connection.ts';
 import { authorizationFor, checkUser, readHeaderFlags } from './headers.ts';
-import { type HttpArguments, readRequestBody } from './http-body.ts';
+import { checkJson, type HttpArguments, NO_ITEM, readRequestBody } from './http-body.ts';
 import { known, readJobHeaders, schedulerHeaders } from './http-from-job.ts';
-import { readAddress } from './http-url.ts';
+import { readAddresses } from './http-url.ts';
 import type { RunningOptions } from './running.ts';
 
 export interface RequestMaker extends Address {
   /** Called for each run of attempts. What it returns is called for each attempt. */
   readonly startRun: () => () => Request;
+}
+
+export interface Requests {
+  /** What is known before any item is read. */
+  readonly sample: Address | undefined;
+  /** Throws BadValue. The item counts only under `--each`. */
+  readonly of: (item: string) => Promise<RequestMaker>;
 }
 
 function defaultHeaders(args: HttpArguments, contentType: string | undefined): Header[] {
@@ -27,7 +37,7 @@ function defaultHeaders(args: HttpArguments, contentType: string | undefined): H
 }
 
 /** The headers that curl has flags for. An empty value removes one. */
-function flagHeaders(args: HttpArguments, url: URL | undefined): HeaderEdit[] {
+function flagHeaders(args: HttpArguments): HeaderEdit[] {
   const { flags, problems } = args;
   const { user, userAgent, referer, cookie } = flags;
   checkUser(user, problems);
@@ -37,7 +47,7 @@ function flagHeaders(args: HttpArguments, url: URL | undefined): HeaderEdit[] {
     );
   }
   const values = [
-    ['user', 'Authorization', authorizationFor(user, url)],
+    ['user', 'Authorization', authorizationFor(user, undefined)],
     ['userAgent', 'User-Agent', userAgent],
     ['referer', 'Referer', referer?.replace(/;auto$/, '')],
     ['cookie', 'Cookie', cookie.filter(Boolean).join(';') || undefined],
@@ -61,49 +71,67 @@ function readMethod(args: HttpArguments, job: JobRequest | undefined, body: Body
 }
 
 /** `-G` moves the data to the query. */
-async function queryFrom({ problems }: HttpArguments, body: Body): Promise<string> {
+async function queryFrom(body: Body): Promise<string> {
   const bytes = await bytesOf(body);
-  if (!bytes) problems.add('the data is too large for a query; drop --get');
-  return bytes?.toString().replaceAll('#', '%23') ?? '';
+  if (!bytes) throw new BadValue('the data is too large for a query; drop --get');
+  return bytes.toString().replaceAll('#', '%23');
 }
 
-export async function readRequest(args: HttpArguments, running: RunningOptions): Promise<RequestMaker | undefined> {
+/** Returns a function that gives the user's own headers as they are at that moment. */
+async function readOwnHeaders(args: HttpArguments): Promise<() => HeaderEdit[]> {
+  const parse = (text: string): Header[] => splitGcloudMap(text).map((pair) => checkHeader(...pair));
+  const gcloudHeaders = args.usesOf('headers').flatMap((use) => args.problems.guard(() => parse(use.text), use) ?? []);
+  const curlHeaders = await readHeaderFlags(args);
+  return () => [...gcloudHeaders, ...curlHeaders()];
+}
+
+function checkBody(args: HttpArguments, body: Body | undefined, isFixed: boolean, length: string | undefined): void {
+  const repeater = args.usesOf('schedule', 'each')[0];
+  if (body?.size === null && repeater) {
+    args.problems.add(`${repeater.label} needs a body that can be sent again; name a file`);
+  }
+  if (length !== undefined && (!isFixed || length !== String(body ? body.size : 0))) {
+    args.problems.add('the Content-Length header does not match the body; leave it out');
+  }
+}
+
+export async function readRequests(args: HttpArguments, running: RunningOptions): Promise<Requests> {
   const { flags, problems } = args;
   const declaration = running.file?.declaration;
   const job = declaration?.request;
-  const address = readAddress(args, job);
-  const gcloudHeaders = args
-    .usesOf('headers')
-    .flatMap((use) => problems.guard(() => splitGcloudMap(use.text).map((pair) => checkHeader(...pair)), use) ?? []);
-  const curlHeaders = await readHeaderFlags(args);
-  const ownHeaders = (): HeaderEdit[] => [...gcloudHeaders, ...curlHeaders()];
+  const addresses = readAddresses(args, job);
+  const ownHeaders = await readOwnHeaders(args);
   const own = ownHeaders();
-
   const given = await readRequestBody(args, running, headerValue(layerHeaders(own), 'content-type'));
-  const query = flags.get && given ? await queryFrom(args, given.body) : '';
-  const { body, type } = (flags.get ? undefined : given) ?? {};
-  if (body?.size === null && running.schedule) {
-    problems.add('--schedule needs a body that can be sent again; name a file');
-  }
-  const length = headerValue(layerHeaders(own), 'content-length');
-  if (length !== undefined && length !== String(body ? body.size : 0)) {
-    problems.add('the Content-Length header does not match the body; leave it out');
+  const sent = flags.get ? undefined : given;
+  const sampleBody = sent?.make(NO_ITEM);
+  checkBody(args, sampleBody, !sent?.dependsOnItem, headerValue(layerHeaders(own), 'content-length'));
+  if (flags.each && !addresses.dependsOnItem && !given?.dependsOnItem) {
+    problems.add('--each has no place for the item; put {} in the URL, send it with -d @-, or give no URL');
   }
 
-  const method = readMethod(args, job, body);
-  const jobHeaders = job ? readJobHeaders(args, job, address?.url, own, running.status) : [];
-  const fromFlags = flagHeaders(args, address?.url);
-  const formType: Header[] = type && args.has('form') ? [['Content-Type', type]] : [];
+  const method = readMethod(args, job, sampleBody);
+  const defaults = defaultHeaders(args, sent?.type);
+  const jobHeaders = job ? readJobHeaders(args, job, addresses.sample?.url, own, running.status) : [];
+  const fromFlags = flagHeaders(args);
+  const formType: Header[] = sent?.type && args.has('form') ? [['Content-Type', sent.type]] : [];
   const crypto = job || isIdempotent(method) ? undefined : await import('node:crypto');
-  if (!address) return undefined;
 
-  const { url } = address;
-  const target = withQuery(address.target, query);
-  const startRun: RequestMaker['startRun'] = () => {
-    const key: Header[] = crypto ? [['Idempotency-Key', crypto.randomUUID()]] : [];
-    const scheduler = job ? schedulerHeaders(declaration.name, new Date()) : [];
-    const fixed = layerHeaders(key, defaultHeaders(args, type), jobHeaders, scheduler, fromFlags);
-    return () => ({ url, target, method, body, headers: layerHeaders(fixed, ownHeaders(), formType) });
+  const of = async (item: string): Promise<RequestMaker> => {
+    const { url, target: withoutData } = addresses.of(item);
+    const data = given?.make(toBytes(item));
+    if (data && given?.mustBeJson) await checkJson(data);
+    const target = data && flags.get ? withQuery(withoutData, await queryFrom(data)) : withoutData;
+    const body = sent && data;
+    const authorization = authorizationIn(url);
+    const fromUrl: Header[] = authorization ? [['Authorization', authorization]] : [];
+    const startRun: RequestMaker['startRun'] = () => {
+      const key: Header[] = crypto ? [['Idempotency-Key', crypto.randomUUID()]] : [];
+      const scheduler = job ? schedulerHeaders(declaration.name, new Date()) : [];
+      const fixed = layerHeaders(key, defaults, jobHeaders, scheduler, fromUrl, fromFlags);
+      return () => ({ url, target, method, body, headers: layerHeaders(fixed, ownHeaders(), formType) });
+    };
+    return { url, target, startRun };
   };
-  return { url, target, startRun };
+  return { sample: addresses.sample, of };
 }

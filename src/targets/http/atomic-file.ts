@@ -34,23 +34,38 @@ export class AtomicFile {
   size = 0;
   readonly #path: string;
   readonly #draftPath: string;
-  readonly #fd: number;
+  #openFd: number | undefined;
   readonly #pending: Buffer[] = [];
   #written = 0;
   /** Where it can, the draft has no name until it is complete, so that not even SIGKILL leaves it behind. */
-  #isNamed: boolean;
+  #isNamed = false;
 
   constructor(path: string) {
     this.#path = linksFrom(path).at(-1) ?? path;
     this.#draftPath = temporaryPath(dirname(this.#path));
+  }
+
+  #create(): number {
     const replaced = statSync(this.#path, { throwIfNoEntry: false });
     const mode = replaced ? replaced.mode & 0o777 : 0o666;
     const unnamed = linux() ? openUnnamed(dirname(this.#path), mode) : undefined;
+    const fd = unnamed ?? openSync(this.#draftPath, 'wx+', mode);
     this.#isNamed = unnamed === undefined;
-    this.#fd = unnamed ?? openSync(this.#draftPath, 'wx+', mode);
-    if (!replaced) return;
-    unlessRefused(() => fchownSync(this.#fd, replaced.uid, replaced.gid));
-    unlessRefused(() => fchmodSync(this.#fd, mode));
+    if (replaced) {
+      unlessRefused(() => fchownSync(fd, replaced.uid, replaced.gid));
+      unlessRefused(() => fchmodSync(fd, mode));
+    }
+    return fd;
+  }
+
+  get #fd(): number {
+    return (this.#openFd ??= this.#isNamed ? openSync(this.#draftPath, 'r+') : this.#create());
+  }
+
+  /** Throws if the file cannot be made. */
+  check(): void {
+    this.#openFd = this.#create();
+    this.close();
   }
 
   #writing(step: () => void): void {
@@ -92,11 +107,26 @@ export class AtomicFile {
     this.size = 0;
   }
 
+  #nameDraft(): void {
+    const fd = this.#fd;
+    this.#flush();
+    if (!this.#isNamed && !linux()?.link(fd, this.#draftPath)) throw new Error('its folder takes no new file');
+    this.#isNamed = true;
+  }
+
+  #closeFd(): void {
+    if (this.#openFd !== undefined) closeSync(this.#openFd);
+    this.#openFd = undefined;
+  }
+
+  suspend(): void {
+    if (this.size > 0) this.#writing(() => this.#nameDraft());
+    this.#closeFd();
+  }
+
   commit(): Promise<void> {
     this.#writing(() => {
-      this.#flush();
-      if (!this.#isNamed && !linux()?.link(this.#fd, this.#draftPath)) throw new Error('its folder takes no new file');
-      this.#isNamed = true;
+      this.#nameDraft();
       renameSync(this.#draftPath, this.#path);
       this.#isNamed = false;
     });
@@ -104,7 +134,7 @@ export class AtomicFile {
   }
 
   close(): void {
-    closeSync(this.#fd);
+    this.#closeFd();
     if (this.#isNamed) rmSync(this.#draftPath, { force: true });
   }
 }

@@ -1,6 +1,6 @@
 import { accessSync, constants, fstatSync, promises, statSync } from 'node:fs';
 import { BadValue } from '../../common/problems.ts';
-import { isSameFile } from '../../system/descriptors.ts';
+import { isOpenStream, isSameFile } from '../../system/descriptors.ts';
 import { onUsersFile } from '../../system/errors.ts';
 import { STDERR, STDOUT } from '../../system/output.ts';
 import { Spool } from '../../system/spool.ts';
@@ -14,6 +14,8 @@ export interface Destination {
   /** Some of the bytes from `position` on. They are valid until the next read. */
   read(position: number): Buffer;
   restart(): void;
+  /** Holds as little as it can until it is used again. It keeps only what a download can go on from. */
+  suspend(): void;
   commit(): Promise<void>;
   close(): void;
 }
@@ -26,18 +28,18 @@ export function* chunksOf(destination: Destination, start: number): Generator<Bu
   }
 }
 
-function held(limit: number, writeOut: (spool: Spool) => Promise<void>): Destination {
-  const spool = new Spool(limit);
+export function held(spool: Spool, writeOut: (spool: Spool) => Promise<void>): Destination {
   return {
     get size() {
       return spool.size;
     },
     append(chunk) {
       if (spool.append(chunk)) return;
-      throw new TooLarge(`the body cannot be held, as ${spool.refusal}; -o FILE takes any size`);
+      throw new TooLarge(`the body cannot be held, as ${spool.refusal}; -o FILE and -O take any size`);
     },
     read: (position) => spool.read(position),
     restart: () => spool.clear(),
+    suspend: () => spool.clear(),
     commit: () => writeOut(spool),
     close: () => spool.clear(),
   };
@@ -49,15 +51,12 @@ async function writeToDevice(path: string, spool: Spool): Promise<void> {
   await spool.moveTo(device.fd, path).finally(() => device.close());
 }
 
-/** Whether the path is a name for a stream that is already open, even one that leads to a file. */
-const isOpenStream = (path: string): boolean => /^\/(dev\/(fd\/|std(out|err)$)|proc\/)/.test(path);
-
 /** Checks what `-o` names, and returns a maker of destinations: a schedule needs one for each run. */
 export function destinationFor(path: string | undefined, maxBuffer: number): () => Destination {
   const toStream =
     (fd: number, limit = Infinity) =>
     (): Destination =>
-      held(limit, (spool) => spool.moveTo(fd));
+      held(new Spool(limit), (spool) => spool.moveTo(fd));
   if (path === undefined || path === '-') return toStream(STDOUT, path === undefined ? maxBuffer : Infinity);
   return onUsersFile('write', () => {
     const existing = statSync(path, { throwIfNoEntry: false });
@@ -68,9 +67,9 @@ export function destinationFor(path: string | undefined, maxBuffer: number): () 
     if (isStream && standard) return toStream(standard);
     if (existing) accessSync(path, constants.W_OK);
     if (existing && (!existing.isFile() || isStream)) {
-      return () => held(Infinity, (spool) => writeToDevice(path, spool));
+      return () => held(new Spool(Infinity), (spool) => writeToDevice(path, spool));
     }
-    new AtomicFile(path).close();
+    new AtomicFile(path).check();
     return () => new AtomicFile(path);
   });
 }

@@ -1,11 +1,13 @@
 import { STATUS_CODES } from 'node:http';
 import type { Notifier } from '../../common/notifier.ts';
-import type { Attempt, AttemptAbort, Target } from '../../engine/target.ts';
+import type { Attempt, AttemptAbort, ItemTarget } from '../../engine/target.ts';
 import { isSuccessStatus } from '../../policy/conditions.ts';
 import { acceptsStatus } from '../../policy/success.ts';
+import { anonymous } from '../../transport/connect.ts';
 import { excerpt, MOST_BYTES, readErrorBody } from '../../transport/error-body.ts';
 import { exchange, type Transport } from '../../transport/exchange.ts';
 import { CURL, permanentFailure, RequestFailure } from '../../transport/failure.ts';
+import type { IdleSockets } from '../../transport/idle-sockets.ts';
 import type { Request, Response } from '../../transport/request.ts';
 import { hideSecrets, maskHead } from '../../transport/secrets.ts';
 import { attemptOf, type Result, resultOfFailure, type RetryRules } from '../request/attempt.ts';
@@ -31,6 +33,8 @@ export interface HttpOptions extends RetryRules {
   /** Takes the last attempt's error body, in place of stderr. */
   readonly errorDestination?: Destination | undefined;
   readonly notifier: Notifier;
+  /** The connections that first attempts share. */
+  readonly idleSockets?: IdleSockets | undefined;
 }
 
 /** What one attempt has received. */
@@ -48,7 +52,7 @@ interface Received {
 
 const describeStatus = (status: number): string => `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim();
 
-export class HttpTarget implements Target {
+export class HttpTarget implements ItemTarget {
   readonly #options: HttpOptions;
   readonly #download: Download;
   #received: Received = { heads: [] };
@@ -119,16 +123,16 @@ export class HttpTarget implements Target {
     };
   }
 
-  async #fetch(first: Request, abort: AttemptAbort): Promise<Result> {
+  async #fetch(first: Request, abort: AttemptAbort, idleSockets: IdleSockets | undefined): Promise<Result> {
     const { transport, keepsMethod } = this.#options;
-    const anonymous = { ...transport, tls: { ...transport.tls, cert: undefined, key: undefined } };
     const redirects = [...this.#redirectsToResult];
     let request = redirects.reduce((before, redirect) => redirected(before, redirect, keepsMethod), first);
     while (redirects.length <= MOST_REDIRECTS) {
       const hop = request;
       const sent = { ...hop, headers: [...hop.headers, ...this.#download.rangeHeaders(hop)] };
-      const route = hop.url.origin === first.url.origin ? transport : anonymous;
-      const next = await exchange(sent, route, abort, (response) => this.#receive(hop, response));
+      // The client certificate is meant for the first origin alone.
+      const route = hop.url.origin === first.url.origin ? transport : { ...transport, tls: anonymous(transport.tls) };
+      const next = await exchange(sent, route, abort, (response) => this.#receive(hop, response), idleSockets);
       if ('outcome' in next) return next;
       request = redirected(hop, next, keepsMethod);
       redirects.push(next);
@@ -145,10 +149,12 @@ export class HttpTarget implements Target {
       : { ...failed, outcome: { ...failed.outcome, status: this.#received.status } };
   }
 
-  async attempt(_number: number, abort: AttemptAbort): Promise<Attempt> {
+  async attempt(number: number, abort: AttemptAbort): Promise<Attempt> {
     this.#received = { heads: [] };
     const request = this.#options.makeRequest();
-    const result = await this.#fetch(request, abort).catch((error: unknown) => this.#resultOf(error));
+    const result = await this.#fetch(request, abort, number === 1 ? this.#options.idleSockets : undefined).catch(
+      (error: unknown) => this.#resultOf(error),
+    );
     const isBodySpent = request.body?.size === null && this.#redirectsToResult.length === 0;
     const attempt = await attemptOf(
       { ...result, output: this.#output(), isTooLarge: result.isTooLarge || isBodySpent },
@@ -167,6 +173,12 @@ export class HttpTarget implements Target {
     const text = maskHead(this.#headsToInclude?.toString() ?? '') + (bytes?.toString('utf8', 0, MOST_BYTES) ?? '');
     received.errorText = excerpt(hideSecrets(text, received.request ?? first), first);
     received.body = undefined;
+  }
+
+  discard(): Promise<void> {
+    this.#received = { heads: [], errorText: this.#received.errorText };
+    this.#options.destination.suspend();
+    return Promise.resolve();
   }
 
   async deliver(): Promise<void> {

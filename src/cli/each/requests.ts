@@ -1,0 +1,71 @@
+// `http --each`.
+import { lstatSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { BadValue, quote } from '../../common/problems.ts';
+import { onUsersFile } from '../../system/errors.ts';
+import { type Destination, destinationFor, held } from '../../targets/http/destination.ts';
+import { type HttpOptions, HttpTarget } from '../../targets/http/http-target.ts';
+import { IdleSockets } from '../../transport/idle-sockets.ts';
+import { maskHead } from '../../transport/secrets.ts';
+import type { HttpArguments } from '../options/http-body.ts';
+import { type Output, remoteName } from '../options/http-output.ts';
+import type { Requests } from '../options/http-request.ts';
+import type { RunningOptions } from '../options/running.ts';
+import { type ItemRunner, runItems } from './run-items.ts';
+
+/** A connection, an idle one, a file to save, a name look-up, and two more while a hook has its pipes. */
+const FILES_PER_REQUEST = 6;
+
+/** Gives out the files that `-O` saves, each to one item at most. */
+class RemoteNames {
+  readonly #taken = new Set<string>();
+
+  /** `reserved` are the paths of retryctl's own files. */
+  constructor(reserved: readonly string[]) {
+    for (const path of reserved) this.#taken.add(this.#keyOf(path));
+  }
+
+  #keyOf(path: string): string {
+    return process.platform === 'darwin' ? resolve(path).toLowerCase() : resolve(path);
+  }
+
+  destinationFor(target: string): Destination {
+    const path = remoteName(target);
+    if (path === undefined) throw new BadValue("not sent, as --remote-name needs a path that ends in a file's name");
+    const refuse = (why: string): BadValue => new BadValue(`not sent, as ${quote(path)} ${why}; fetch it with -o`);
+    if (this.#taken.has(this.#keyOf(path))) throw refuse('is already used in this run');
+    // A link may lead out of the folder.
+    const existing = onUsersFile('write', () => lstatSync(path, { throwIfNoEntry: false }));
+    if (existing && !existing.isFile()) throw refuse('is not a plain file');
+    const destination = destinationFor(path, Infinity)();
+    this.#taken.add(this.#keyOf(path));
+    return destination;
+  }
+}
+
+export function runEachRequest(
+  args: HttpArguments,
+  running: RunningOptions,
+  requests: Requests,
+  options: Omit<HttpOptions, keyof Output | 'makeRequest'>,
+): Promise<number> {
+  const { flags } = args;
+  for (const name of ['output', 'dumpHeader', 'failWithBody'] as const) args.exclude(['each'], [name]);
+  const ownFiles = [flags.failedItems, flags.events].flatMap((flag) => flag?.text ?? []);
+  const names = flags.remoteName ? new RemoteNames(ownFiles) : undefined;
+  const output = { isDownload: flags.remoteName, includesHeads: flags.include || flags.head };
+  let idleSockets: IdleSockets | undefined;
+  const runner: ItemRunner = {
+    async begin(item, { jobs, notifier, makeSpool, toStdout }) {
+      const { url, target, startRun } = await requests.of(item);
+      const destination = names?.destinationFor(target) ?? held(makeSpool(), toStdout);
+      idleSockets ??= new IdleSockets(jobs);
+      const own = { destination, notifier, idleSockets, makeRequest: startRun() };
+      return { target: new HttpTarget({ ...options, ...output, ...own }), origin: url.origin };
+    },
+    nameOf: maskHead,
+    filesPerJob: FILES_PER_REQUEST,
+    savesFiles: flags.remoteName,
+  };
+  return runItems(args, running, runner);
+}
