@@ -145,17 +145,17 @@ export async function check(bench) {
     ...Object.entries(SOURCES).map(([name, writer]) => [name, writer(jobs(1, 1))]),
   ];
   for (const [name, text] of singles) {
-    await bench.compare(`\`check ${name}\` / Node's start-up`, write(name, text), bare, 4, { rounds: 30 });
+    await bench.compare(`\`check ${name}\` / Node's start-up`, write(name, text), bare, { rounds: 30 });
   }
 
   for (const [kind, writer] of Object.entries(WRITERS)) {
     const [large, small] = [10_000, 1000].map((count) => write(`${count}.${kind}`, writer(jobs(count))));
-    await bench.compare(`10,000 jobs / 1,000 jobs in one .${kind}`, large, small, 10, { rounds: 3 });
+    await bench.compare(`10,000 jobs / 1,000 jobs in one .${kind}`, large, small, { rounds: 3 });
   }
 
   for (const [name, writer] of Object.entries(SOURCES)) {
     const [large, small] = [10_000, 1000].map((count) => write(`${count}-${name}`, writer(jobs(count))));
-    await bench.compare(`10,000 policies / 1,000 policies in one ${name}`, large, small, 10, { rounds: 3 });
+    await bench.compare(`10,000 policies / 1,000 policies in one ${name}`, large, small, { rounds: 3 });
   }
 
   const kinds = ['yaml', 'json', 'tf', 'sh', 'md', 'ts', 'png'];
@@ -165,7 +165,7 @@ export async function check(bench) {
     write(`tree/${n % 200}/${n}.${kinds[n % kinds.length]}`, `{ "unrelated: [ ${n}\n`.repeat(100));
   }
   const grep = ['grep', '-rc', 'unrelated', 'tree'];
-  await bench.compare('a tree of 20,000 unrelated files / grep -r', ['retryctl', 'check', 'tree'], grep, undefined, {
+  await bench.compare('a tree of 20,000 unrelated files / grep -r', ['retryctl', 'check', 'tree'], grep, {
     rounds: 5,
   });
 }

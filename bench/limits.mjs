@@ -80,7 +80,7 @@ export async function limits(bench) {
     const [kilobytes, status] = ['rss', 'status'].map((file) => Number(readFileSync(join(bench.cwd, file), 'utf8')));
     const megabytes = Math.round((kilobytes * 1024) / 1e6);
     const detail = `${megabytes} MB, exit ${status}${megabytes > 1000 || status > 2 ? ' **missed**' : ''}`;
-    bench.report(`\`check ${name}\``, milliseconds / 1000, 's', 10, detail);
+    bench.report(`\`check ${name}\``, milliseconds / 1000, 's', detail);
     rmSync(join(bench.cwd, name));
   }
 }

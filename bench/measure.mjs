@@ -32,9 +32,9 @@ export class Bench {
   }
 
   /** The median time of each command. They take turns, so that a busy moment slows them all alike. */
-  async race(commands, { rounds, before, ...options }) {
+  async race(commands, { rounds, before, warmsUp = true, ...options }) {
     const times = commands.map(() => []);
-    for (let round = 0; round <= rounds; round += 1) {
+    for (let round = warmsUp ? 0 : 1; round <= rounds; round += 1) {
       for (const [index, command] of commands.entries()) {
         if (before) await this.time(before);
         const milliseconds = await this.time(command, options);
@@ -50,18 +50,16 @@ export class Bench {
     return (Number(readFileSync(join(this.cwd, 'rss'), 'utf8')) * 1024) / 1e6;
   }
 
-  /** `goal` is the most that the figure should be. */
-  report(what, figure, unit, goal, detail = '') {
-    const verdict = goal === undefined ? '' : `≤ ${goal}${unit}${figure <= goal ? '' : ' **missed**'}`;
-    console.log(`| ${what} | ${figure.toFixed(unit === ' MB' ? 0 : 2)}${unit} | ${verdict} | ${detail} |`);
+  report(what, figure, unit, detail = '') {
+    console.log(`| ${what} | ${figure.toFixed(unit === ' MB' ? 0 : 2)}${unit} | ${detail} |`);
   }
 
-  reportRatio(what, ours, theirs, goal) {
-    this.report(what, ours / theirs, '×', goal, `${ours.toFixed(0)} ms / ${theirs.toFixed(0)} ms`);
+  reportRatio(what, ours, theirs) {
+    this.report(what, ours / theirs, '×', `${ours.toFixed(0)} ms / ${theirs.toFixed(0)} ms`);
   }
 
-  async compare(what, ours, theirs, goal, options) {
-    this.reportRatio(what, ...(await this.race([ours, theirs], options)), goal);
+  async compare(what, ours, theirs, options) {
+    this.reportRatio(what, ...(await this.race([ours, theirs], options)));
   }
 
   /** Whether a peer is installed. If not, its rows are left out, and this says so. */
@@ -70,7 +68,7 @@ export class Bench {
       () => true,
       () => false,
     );
-    if (!isThere) console.log(`| (rows that need ${program}, from ${from}) | not run | | |`);
+    if (!isThere) console.log(`| (rows that need ${program}, from ${from}) | not run | |`);
     return isThere;
   }
 

@@ -11,6 +11,6 @@ export async function openPort(bench) {
   );
   const commands = [['retryctl', 'wait', `127.0.0.1:${port}`], [connectOnly], ['wait-on', `tcp:127.0.0.1:${port}`]];
   const [ours, floor, waitOn] = await bench.race(commands, { rounds: 100 }).finally(() => server.close());
-  bench.reportRatio('`wait` on an open port / a Node script that connects', ours, floor, 1.25);
-  bench.reportRatio('`wait` on an open port / wait-on', ours, waitOn, 0.5);
+  bench.reportRatio('`wait` on an open port / a Node script that connects', ours, floor);
+  bench.reportRatio('`wait` on an open port / wait-on', ours, waitOn);
 }

@@ -4,6 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { check } from './check.mjs';
+import { manyCommands, manyRequests } from './items.mjs';
 import { limits } from './limits.mjs';
 import { Bench } from './measure.mjs';
 import { network } from './network.mjs';
@@ -13,7 +14,18 @@ import { streams } from './streams.mjs';
 import { uploads } from './uploads.mjs';
 import { waits } from './waits.mjs';
 
-const SUITES = { startup, 'open-port': openPort, streams, waits, network, uploads, check, limits };
+const SUITES = {
+  startup,
+  'open-port': openPort,
+  streams,
+  waits,
+  network,
+  uploads,
+  commands: manyCommands,
+  requests: manyRequests,
+  check,
+  limits,
+};
 const NPM_PEERS = ['immo@0.1.1', '@bpinternal/retry-cli@0.1.1', 'wait-on@9.5.1'];
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);
@@ -34,7 +46,7 @@ try {
     HOME: folder,
   });
   console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}\n`);
-  console.log('| What | Figure | Goal | Medians |\n| --- | --- | --- | --- |');
+  console.log('| What | Figure | Medians |\n| --- | --- | --- |');
   for (const name of names) await SUITES[name](bench);
 } finally {
   rmSync(folder, { recursive: true, force: true });

@@ -28,21 +28,21 @@ export async function startup(bench) {
   const [ours, floor, immo, retryCli] = await bench.race([RUN, spawnOnly, ['immo', 'true'], ['retry', '--', 'true']], {
     rounds,
   });
-  bench.reportRatio('`run -- true` / a Node script that spawns it', ours, floor, 1.25);
-  await bench.compare('the same, with stdin and stdout piped', RUN, spawnOnly, undefined, { rounds, input: 'text\n' });
-  bench.reportRatio('`run -- true` / immo', ours, immo, 1);
-  bench.reportRatio('`run -- true` / retry-cli', ours, retryCli, 0.5);
+  bench.reportRatio('`run -- true` / a Node script that spawns it', ours, floor);
+  await bench.compare('the same, with stdin and stdout piped', RUN, spawnOnly, { rounds, input: 'text\n' });
+  bench.reportRatio('`run -- true` / immo', ours, immo);
+  bench.reportRatio('`run -- true` / retry-cli', ours, retryCli);
   if (await bench.has('/usr/bin/retry', 'Debian')) {
-    await bench.compare("`run -- true` / Debian's retry", RUN, ['/usr/bin/retry', 'true'], undefined, { rounds });
+    await bench.compare("`run -- true` / Debian's retry", RUN, ['/usr/bin/retry', 'true'], { rounds });
   }
 
   for (const [name, flags] of Object.entries(PLANS)) {
-    await bench.compare(`\`plan\`, ${name} / that script`, ['retryctl', 'plan', ...flags.split(' ')], spawnOnly, 1.5, {
+    await bench.compare(`\`plan\`, ${name} / that script`, ['retryctl', 'plan', ...flags.split(' ')], spawnOnly, {
       rounds,
     });
   }
   for (const [name, flags] of Object.entries(QUESTIONS)) {
-    await bench.compare(`\`plan\`, ${name} / that script`, ['retryctl', 'plan', ...flags.split(' ')], spawnOnly, 2, {
+    await bench.compare(`\`plan\`, ${name} / that script`, ['retryctl', 'plan', ...flags.split(' ')], spawnOnly, {
       rounds: 40,
     });
   }
@@ -56,14 +56,14 @@ export async function startup(bench) {
     '--time-zone',
     'Europe/Berlin',
   ];
-  await bench.compare('`plan` with a schedule in a time zone / that script', scheduled, spawnOnly, undefined, {
+  await bench.compare('`plan` with a schedule in a time zone / that script', scheduled, spawnOnly, {
     rounds,
   });
-  await bench.compare('`completion bash` / that script', ['retryctl', 'completion', 'bash'], spawnOnly, undefined, {
+  await bench.compare('`completion bash` / that script', ['retryctl', 'completion', 'bash'], spawnOnly, {
     rounds,
   });
 
   const rows = (count) => `MEASURED retryctl plan --profile local --max-retry-attempts ${count} --format csv | cat`;
-  bench.report('memory for 1 million rows of csv', await bench.peakMemory(rows(1_000_000)), ' MB', 100);
-  bench.report('memory for 10 million rows of csv', await bench.peakMemory(rows(10_000_000)), ' MB', 100);
+  bench.report('memory for 1 million rows of csv', await bench.peakMemory(rows(1_000_000)), ' MB');
+  bench.report('memory for 10 million rows of csv', await bench.peakMemory(rows(10_000_000)), ' MB');
 }

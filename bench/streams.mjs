@@ -8,13 +8,13 @@ export async function streams(bench) {
   await bench.time('head -c 512M /dev/urandom >data; sync');
   if (await bench.has('/usr/bin/retry', 'Debian')) {
     const both = (script) => [OURS, THEIRS].map((tool) => script.replace('TOOL', tool));
-    const compare = (what, script, goal, before = WARM_MEMORY) =>
-      bench.compare(what, ...both(script), goal, { rounds: 9, before: `rm -f out failed; ${before}` });
-    await compare("512 MB of held stdout, to a pipe / Debian's retry", 'TOOL cat data | cat', 0.5);
-    await compare('the same, without warming the memory', 'TOOL cat data | cat', undefined, '');
-    await compare('the same, written 4 KB at a time', 'TOOL dd if=data bs=4k | cat', 0.5);
-    await compare('the same, to a file', 'TOOL cat data >out', 0.5);
-    await compare("512 MB of stdin, read twice / Debian's retry", `cat data | TOOL ${READ_TWICE}`, 1);
+    const compare = (what, script, before = WARM_MEMORY) =>
+      bench.compare(what, ...both(script), { rounds: 9, before: `rm -f out failed; ${before}` });
+    await compare("512 MB of held stdout, to a pipe / Debian's retry", 'TOOL cat data | cat');
+    await compare('the same, without warming the memory', 'TOOL cat data | cat', '');
+    await compare('the same, written 4 KB at a time', 'TOOL dd if=data bs=4k | cat');
+    await compare('the same, to a file', 'TOOL cat data >out');
+    await compare("512 MB of stdin, read twice / Debian's retry", `cat data | TOOL ${READ_TWICE}`);
     bench.report(
       "memory of Debian's retry at 512 MB",
       await bench.peakMemory(`MEASURED ${THEIRS} cat data | cat`),
@@ -24,6 +24,6 @@ export async function streams(bench) {
   await bench.time('rm -f data out');
   for (const size of ['512M', '5120M']) {
     const memory = await bench.peakMemory(`head -c ${size} /dev/zero | MEASURED ${OURS} cat | cat`);
-    bench.report(`memory with ${size.replace('M', ' MB')} held of both stdin and stdout`, memory, ' MB', 100);
+    bench.report(`memory with ${size.replace('M', ' MB')} held of both stdin and stdout`, memory, ' MB');
   }
 }

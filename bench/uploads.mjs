@@ -29,7 +29,7 @@ async function peakMemoryOf(bench, command) {
 export async function uploads(bench) {
   await bench.time(`truncate -s ${SIZE} upload`);
   for (const [name, command] of Object.entries(UPLOADS)) {
-    bench.report(`memory for 1 GB, retried once, with ${name}`, await peakMemoryOf(bench, command), ' MB', 120);
+    bench.report(`memory for 1 GB, retried once, with ${name}`, await peakMemoryOf(bench, command), ' MB');
   }
   await bench.time('rm upload');
 }

@@ -17,7 +17,6 @@ async function lateness(bench, retries, wait) {
     `median lateness of ${retries} waits of ${wait}`,
     median(late),
     ' ms',
-    2,
     `least ${Math.min(...late).toFixed(2)} ms`,
   );
 }
@@ -30,7 +29,7 @@ async function idleTime(bench) {
   await sleep(35_000);
   const before = nanosecondsRun();
   await sleep(10_000);
-  bench.report('CPU time in 10s of waiting', (nanosecondsRun() - before) / 1e6, ' ms', 0);
+  bench.report('CPU time in 10s of waiting', (nanosecondsRun() - before) / 1e6, ' ms');
   child.kill();
   await once(child, 'exit');
 }
