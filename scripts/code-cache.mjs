@@ -45,6 +45,8 @@ export async function writeCodeCaches() {
     'plan --from job.yaml --cover 20m',
     'run --max-retry-attempts 1 --min-backoff 1s -- true',
     `http --max-retry-attempts 1 http://${http}/`,
+    'run --each --tries 2 -- echo',
+    `http --each --tries 2 http://${http}/{}`,
     `grpc --plaintext --proto echo.proto ${grpc} a.S/Get`,
     `wait ${http}`,
     `wait http://${http}/`,
@@ -57,7 +59,9 @@ export async function writeCodeCaches() {
     for (const [name, text] of Object.entries(FILES)) writeFileSync(join(cwd, name), text);
     for (const command of commands) {
       const args = ['--require', './save-caches.cjs', resolve('bin/retryctl.js'), ...command.split(' ')];
-      await promisify(execFile)(process.execPath, args, { cwd, env: { PATH: process.env.PATH } });
+      const running = promisify(execFile)(process.execPath, args, { cwd, env: { PATH: process.env.PATH } });
+      running.child.stdin.on('error', () => {}).end('a\nb\n');
+      await running;
     }
   } finally {
     rmSync(cwd, { recursive: true });

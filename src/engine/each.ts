@@ -61,7 +61,7 @@ export class EachItem<Item> {
     const { policy, clock, interrupt } = this.#options;
     const turns = this.#turns;
     const heedServer = ({ attempt: { verdict } }: Step): void => {
-      if (verdict.retryAfter && verdict.result !== 'succeeded') turns.pause(claim, verdict.retryAfter);
+      if (verdict.retryAfter) turns.pause(claim, verdict.retryAfter);
     };
     const scheduler: Observer = { attempted: heedServer, sleeping: () => turns.leave(claim) };
     const attempt: ItemTarget['attempt'] = async (number, abort, deadline) => {

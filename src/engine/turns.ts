@@ -62,7 +62,7 @@ export class Turns {
 
   /** Starts all that can start, and returns when to look again if that depends on the time alone. */
   #startDue(now: Nanos): Nanos | undefined {
-    for (const [origin, { until }] of this.#pauses) if (until <= now) this.#pauses.delete(origin);
+    this.#pauses.forEach(({ until }, origin) => until <= now && this.#pauses.delete(origin));
     for (;;) {
       const position = this.#queue.findIndex(({ claim }) => this.#pauses.get(claim.origin)?.isTooLong !== false);
       const next = this.#queue[position];

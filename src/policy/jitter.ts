@@ -45,7 +45,9 @@ export const randomSeed = (): number => Math.floor(Math.random() * Number.MAX_SA
 
 /** A draw that depends only on the seed and the retry's number, so that a plan and a run agree. */
 export function seededDraw(seed: number): Draw {
-  const origin = scramble(BigInt(seed));
-  return (retry, shortest, longest) =>
-    shortest + ((scramble(origin + retry * 0x9e3779b97f4a7c15n) * (longest - shortest + 1n)) >> 64n);
+  let origin: bigint | undefined;
+  return (retry, shortest, longest) => {
+    origin ??= scramble(BigInt(seed));
+    return shortest + ((scramble(origin + retry * 0x9e3779b97f4a7c15n) * (longest - shortest + 1n)) >> 64n);
+  };
 }

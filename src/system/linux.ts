@@ -111,6 +111,12 @@ export class Linux {
     return this.#hasEvent(fd, POLLIN);
   }
 
+  stateOfPipe(fd: number): 'readable' | 'empty' | 'ended' {
+    if (!this.isReadable(fd)) return 'empty';
+    // The events that came are in the upper half.
+    return (this.#pair[1] ?? 0) & (POLLIN << 16) ? 'readable' : 'ended';
+  }
+
   isWritable(fd: number): boolean {
     return this.#hasEvent(fd, POLLOUT);
   }

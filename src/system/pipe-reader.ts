@@ -4,33 +4,30 @@ import { BufferPool } from './buffer-pool.ts';
 import { codeOf } from './errors.ts';
 import { linux } from './linux.ts';
 import { CHUNK_SIZE, HEAVY_TRAFFIC } from './pipes.ts';
+import { startTicking, stopTicking, type Ticking } from './ticker.ts';
 
 const smallBuffers = new BufferPool(1 << 16);
 const largeBuffers = new BufferPool(CHUNK_SIZE);
 /** Keeps memory flat however many commands run at once. */
 const MOST_LARGE_BUFFERS = 8;
 /** A socket costs more than all the rest of a quick command. So at first the pipe is looked at now and then instead. */
-const LOOKS = { intervalMs: 2, most: 10 };
+const MOST_LOOKS = 10;
 
 /** Reads a pipe only when asked, into one buffer. A chunk is valid until the next read. */
-export class PipeReader {
+export class PipeReader implements Ticking {
   ended = false;
   readonly #smallBuffer = smallBuffers.take();
   #largeBuffer: Buffer | undefined;
   #bytesRead = 0;
   #socket: Socket | undefined;
   #looks = 0;
-  #lookTimer: NodeJS.Timeout | undefined;
   #unclaimed: Buffer | null = null;
   #error: Error | undefined;
   #wake: (() => void) | undefined;
   #closed = false;
 
   constructor(readonly fd: number) {
-    const native = linux();
-    // A socket makes it non-blocking too.
-    if (native) native.setNonBlocking(fd);
-    else this.#openSocket();
+    if (!linux()) this.#openSocket();
   }
 
   get #buffer(): Buffer {
@@ -53,13 +50,16 @@ export class PipeReader {
     this.#socket.on('error', (error) => this.#end(error)).on('end', () => this.#end());
   }
 
-  #look(): void {
+  tick(): boolean {
     this.#looks += 1;
     const unread = linux()?.bytesUnread(this.fd) ?? 0;
-    if (this.#looks > LOOKS.most || unread >= smallBuffers.size / 2) return this.#openSocket();
-    if (unread === 0) return void this.#lookTimer?.refresh();
-    this.#unclaimed = this.readNow();
-    return this.#wake?.();
+    if (this.#looks > MOST_LOOKS || unread >= smallBuffers.size / 2) {
+      this.#openSocket();
+    } else if (unread > 0) {
+      this.#unclaimed = this.readNow();
+      this.#wake?.();
+    }
+    return !this.#socket && unread === 0;
   }
 
   #end(error?: Error): void {
@@ -81,14 +81,14 @@ export class PipeReader {
       await new Promise<void>((resolve) => {
         this.#wake = resolve;
         if (this.#socket) this.#socket.resume();
-        else this.#lookTimer = setTimeout(() => this.#look(), LOOKS.intervalMs);
+        else startTicking(this);
       });
     }
     return this.#claim();
   }
 
   stopWaiting(): void {
-    clearTimeout(this.#lookTimer);
+    stopTicking(this);
     this.#socket?.pause();
     this.#wake?.();
   }
@@ -96,6 +96,10 @@ export class PipeReader {
   /** What the pipe holds at this moment, or null. */
   readNow(): Buffer | null {
     if (this.#unclaimed || this.ended) return this.#claim();
+    // Until a socket has made it non-blocking, it is read only if that cannot wait.
+    const state = this.#socket ? undefined : linux()?.stateOfPipe(this.fd);
+    if (state === 'ended') this.#end();
+    if (state === 'ended' || state === 'empty') return null;
     try {
       const length = readSync(this.fd, this.#buffer);
       if (length > 0) return this.#buffer.subarray(0, length);
@@ -109,7 +113,7 @@ export class PipeReader {
   close(): void {
     if (this.#closed) return;
     this.#closed = true;
-    clearTimeout(this.#lookTimer);
+    stopTicking(this);
     if (this.#socket) this.#socket.destroy();
     else closeSync(this.fd);
     this.#end();

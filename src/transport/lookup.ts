@@ -28,3 +28,10 @@ export const sharedLookup: LookupFunction = (name, options, callback) => {
     (error: NodeJS.ErrnoException) => callback(error, []),
   );
 };
+
+const THREADS = { fewest: 4, most: 128 };
+
+/** A look-up that hangs holds a thread, and look-ups get half of the pool. This must come before the pool's first use. */
+export function allowLookupsAtOnce(count: number): void {
+  process.env.UV_THREADPOOL_SIZE ??= String(Math.min(Math.max(THREADS.fewest, 2 * count), THREADS.most));
+}

@@ -10,6 +10,7 @@ import { Interrupts } from '../../system/interrupts.ts';
 import { parseWaitAddress, TARGET_FORMS, type WaitAddress } from '../../targets/wait/address.ts';
 import { lookForFile } from '../../targets/wait/file.ts';
 import { tryToConnect } from '../../targets/wait/socket.ts';
+import { allowLookupsAtOnce } from '../../transport/lookup.ts';
 import { openLogFile } from '../options/log-file.ts';
 import { readPolicy } from '../options/policy.ts';
 import type { UrlTargets, WaitArguments, WaitTarget } from '../options/wait-urls.ts';
@@ -55,8 +56,7 @@ function targetMaker(args: WaitArguments, resolved: Resolved): (address: WaitAdd
 export async function main(args: WaitArguments): Promise<number> {
   const { flags, problems } = args;
   labelMessages(flags.label);
-  // A look-up that hangs holds a thread, and look-ups get half of the pool. This must come before its first use.
-  process.env.UV_THREADPOOL_SIZE ??= String(Math.max(4, 2 * args.operands.length));
+  allowLookupsAtOnce(args.operands.length);
   const chosen = await readPolicy(args, { conditions: flags, defaultProfile: 'poll' });
   const policy = { ...chosen.policy, attemptDeadline: chosen.policy.attemptDeadline ?? ATTEMPT_DEADLINE };
   const makeTarget = targetMaker(args, { ...chosen, policy });

@@ -37,7 +37,7 @@ export async function runEachCommand(
     begin(item, { supervision, notifier, makeSpool, makeStderr, toStdout }) {
       const argv = withItem(command.argv, args.flags.shell, item);
       const stdout = new ItemStdout({ spool: makeSpool(), write: toStdout, dropped, notifier });
-      return { target: new CommandTarget({ ...command, argv }, { ...supervision, notifier }, stdout, makeStderr()) };
+      return { target: new CommandTarget({ ...command, argv }, supervision, stdout, makeStderr()) };
     },
     nameOf: String,
     filesPerJob: FILES_PER_COMMAND,

@@ -6,6 +6,7 @@ import { onUsersFile } from '../../system/errors.ts';
 import { type Destination, destinationFor, held } from '../../targets/http/destination.ts';
 import { type HttpOptions, HttpTarget } from '../../targets/http/http-target.ts';
 import { IdleSockets } from '../../transport/idle-sockets.ts';
+import { allowLookupsAtOnce } from '../../transport/lookup.ts';
 import { maskHead } from '../../transport/secrets.ts';
 import type { HttpArguments } from '../options/http-body.ts';
 import { type Output, remoteName } from '../options/http-output.ts';
@@ -51,6 +52,7 @@ export function runEachRequest(
 ): Promise<number> {
   const { flags } = args;
   for (const name of ['output', 'dumpHeader', 'failWithBody'] as const) args.exclude(['each'], [name]);
+  allowLookupsAtOnce(flags.jobs);
   const ownFiles = [flags.failedItems, flags.events].flatMap((flag) => flag?.text ?? []);
   const names = flags.remoteName ? new RemoteNames(ownFiles) : undefined;
   const output = { isDownload: flags.remoteName, includesHeads: flags.include || flags.head };

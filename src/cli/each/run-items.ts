@@ -63,6 +63,7 @@ interface Begun {
 class Batch {
   readonly #stop = new AbortController();
   readonly #output = new SharedOutput();
+  readonly #seed: number;
   readonly #makeSpace = sharedSpaces();
   /** What has ended the whole run, unless a signal did. */
   #failure: { readonly error: unknown } | { readonly exitStatus: number } | undefined;
@@ -74,7 +75,9 @@ class Batch {
     readonly job: Job,
     readonly ledger: Ledger,
     readonly jobs: number,
-  ) {}
+  ) {
+    this.#seed = options.seed ?? randomSeed();
+  }
 
   #fail(error: unknown): void {
     this.#failure ??= { error };
@@ -105,7 +108,7 @@ class Batch {
     const observers: Observer[] = [status, { finished: this.#stopIfCannotStart }];
     if (job.events) observers.push(job.events.with({ item: runner.nameOf(text) }));
     // Items that failed together must not all wait alike.
-    const draw = seededDraw(options.seed === undefined ? randomSeed() : options.seed + index);
+    const draw = seededDraw(this.#seed + index);
     return { target, origin, draw, observers, beforeRetry: job.makeHook?.({ item: text, makeStderr }) };
   }
 

@@ -1,6 +1,7 @@
 import { inherited } from '../inherited.ts';
 import type { Linux, Pipe } from '../linux.ts';
 import { processInfo } from '../process-list.ts';
+import { startTicking, stopTicking, TICK_MS, type Ticking } from '../ticker.ts';
 import { type Child, type ChildExit, type Program, WITNESS_DELAY_MS } from './child.ts';
 import { Spawner } from './posix-spawn.ts';
 import { Reaper } from './reaper.ts';
@@ -24,12 +25,12 @@ export class LinuxParent {
 }
 
 /** A command that has all that retryctl inherited. */
-export class LinuxChild implements Child {
+export class LinuxChild implements Child, Ticking {
   readonly pid: number;
   readonly exited: Promise<ChildExit>;
   readonly #parent: LinuxParent;
   readonly #lifeline: Pipe;
-  readonly #timer: NodeJS.Timeout;
+  #ticks = 0;
   #watcher: Watcher | undefined;
   #started: number | undefined;
 
@@ -42,14 +43,17 @@ export class LinuxChild implements Child {
     spareLifelines.shift();
     this.#lifeline = lifeline;
     this.exited = reaper.watch(this.pid);
-    this.#timer = setTimeout(() => this.#watch(), WITNESS_DELAY_MS);
+    startTicking(this);
   }
 
-  #watch(): void {
-    if (!this.isRunning) return;
+  tick(): boolean {
+    this.#ticks += 1;
+    if (this.#ticks * TICK_MS < WITNESS_DELAY_MS) return true;
+    if (!this.isRunning) return false;
     this.#started = this.started;
     this.#watcher = { groupSignals: 0n };
     this.#parent.witness.add(this.#watcher);
+    return false;
   }
 
   get started(): number | undefined {
@@ -71,7 +75,7 @@ export class LinuxChild implements Child {
   }
 
   async close(): Promise<void> {
-    clearTimeout(this.#timer);
+    stopTicking(this);
     this.#parent.spareLifelines.push(this.#lifeline);
     if (this.#watcher) await this.#parent.witness.remove(this.#watcher);
   }

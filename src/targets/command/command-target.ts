@@ -53,10 +53,10 @@ export class CommandTarget implements ItemTarget {
       ? describeTimeout(SLOW_PATTERN)
       : describeTermination(ended, isScript, idle?.signal.aborted ? idle.limit : undefined);
     const judgement = judgeCommand(rules, success, { exit, output, stdoutWasLive: this.stdout.isLive });
+    if (judgement.result === 'succeeded') return judged(description, judgement);
     const missesLine = judgement.isUnmet && success.untilOutput.some((pattern) => !output.matched.has(pattern));
     const detail = examiner.lastLine ? `its last line is ${quote(examiner.lastLine)}` : 'it printed nothing';
     const attempt = { ...judged(description, judgement), detail: missesLine ? detail : undefined };
-    if (judgement.result === 'succeeded') return attempt;
     if (ended.leftRunning) return { ...attempt, verdict: { result: 'still-running' } };
     if (this.stdout.isGone(exit === EXIT_BROKEN_PIPE)) {
       return { ...attempt, verdict: { result: 'not-retryable' }, report: 'never' };

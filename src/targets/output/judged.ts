@@ -13,7 +13,9 @@ export function judged(
   hide: (text: string) => string = String,
 ): Attempt {
   const verdict = { result };
-  if (result === 'succeeded') return { ...description, verdict, exitStatus: 0 };
+  if (result === 'succeeded') {
+    return { outcome: description.outcome, summary: description.summary, verdict, exitStatus: 0 };
+  }
   if (remark === undefined) return { ...description, verdict };
   const shown = hide(remark);
   const summary = `${description.summary}; ${shown.length > LONGEST_REMARK ? `${shown.slice(0, LONGEST_REMARK)}…` : shown}`;

@@ -77,7 +77,7 @@ export async function attemptOf(
   const explainsStop = outcome.permanent || outcome.forbidsRetry;
   const description = { outcome: nameOutcome(outcome), summary, exitStatus, explainsStop, report: 'always' } as const;
   const attempt = judged(description, judgement, (text) => hideSecrets(text, request));
+  if (judgement.result === 'succeeded') return attempt;
   const retryAfter = typeof wish === 'bigint' ? { asked: wish, allowed: rules.maxRetryAfter } : undefined;
-  const isLast = isTooLarge && judgement.result !== 'succeeded';
-  return { ...attempt, verdict: { result: isLast ? 'buffer-exceeded' : judgement.result, retryAfter } };
+  return { ...attempt, verdict: { result: isTooLarge ? 'buffer-exceeded' : judgement.result, retryAfter } };
 }
