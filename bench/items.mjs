@@ -82,6 +82,9 @@ export async function manyRequests(bench) {
   try {
     await requests(bench, '5,000 small GETs, 16 at a time', nginx.http1, { withXargs: true });
     await requests(bench, 'the same with TLS', nginx.https, { withXargs: true });
+    await bench.time('head -c 1000000 /dev/urandom >large');
+    const large = `seq 3000 | MEASURED retryctl http --each -j 16 '${nginx.http1}/large?{}' | cat`;
+    bench.report('memory for 3,000 bodies of 1 MB', await bench.peakMemory(large), ' MB');
     await slowRequests(bench, nginx);
   } finally {
     await nginx.stop();

@@ -10,8 +10,12 @@ const STRICT_HEAD = /^HTTP\/1\.1 \d{3}[\t -~]*\r\n(?:[\w!#$%&'*+.^`|~-]+:[\t -~\
 
 /** The heads at the start of a response, up to the first that is not an interim one. That one may be unfinished. */
 function headsIn(text: string): string[] {
-  const heads = text.trimStart().split(/(?<=\n\r?\n)/);
-  return heads.slice(0, heads.findIndex((head) => !/^\s*HTTP\/\S+ +1\d\d/i.test(head)) + 1 || undefined);
+  const heads: string[] = [];
+  for (const [head] of text.trimStart().matchAll(/[^]+?(?:\n\r?\n|$)/g)) {
+    heads.push(head);
+    if (!/^\s*HTTP\/\S+ +1\d\d/i.test(head)) break;
+  }
+  return heads;
 }
 
 /** Whether a head leaves no doubt about where its response ends, and so where the next begins. */
@@ -39,7 +43,9 @@ function recordHead(socket: Socket, connection: Connection): () => Buffer {
   socket.prependListener('data', onData);
   return () => {
     socket.off('data', onData);
-    return Buffer.from(headsIn(text).join(''), 'latin1');
+    const head = Buffer.from(headsIn(text).join(''), 'latin1');
+    text = '';
+    return head;
   };
 }
 

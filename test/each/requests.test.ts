@@ -94,6 +94,14 @@ describe.concurrent('http --each', () => {
     expect(box.lines('again').toSorted()).toEqual(['2', '3', '4']);
   });
 
+  test('many large bodies take little memory', async ({ box, defer }) => {
+    const large = defer(await serve([withHeaders(200, {}, Buffer.alloc(1e6))]));
+    const peak = `--before-retry 'grep VmHWM /proc/$PPID/status >peak'`;
+    const items = `seq -f ${large.url}/%g 500; echo ${defer(await serve([503, 204])).url}`;
+    expect(await box.prints(`(${items}) | ${EACH} -j 16 ${peak} | wc -c`)).toBe('500000000');
+    expect(Number(/(\d+) kB/.exec(box.read('peak'))[1])).toBeLessThan(150_000);
+  });
+
   test('a limit of 256 open files fails no item', async ({ box, defer }) => {
     const { url } = defer(await serve([withHeaders(200, {}, 'x'.repeat(20_000))]));
     const { stdout, stderr } = await box.bash(`ulimit -n 256; seq 400 | ${EACH} --tries 1 -j 400 ${url}/{} | wc -c`);

@@ -2,8 +2,8 @@
 import { BadValue } from '../../common/problems.ts';
 import { hasRawBytes } from '../../system/bytes.ts';
 import { linux } from '../../system/linux.ts';
-import { withOptimizerDelayed } from '../../system/optimizer.ts';
 import type { Argv } from '../../system/spawn/child.ts';
+import { delayOptimizer } from '../../system/v8-settings.ts';
 import { type Command, CommandTarget } from '../../targets/command/command-target.ts';
 import type { DroppedOutput } from '../../targets/command/dropped-output.ts';
 import { ItemStdout } from '../../targets/command/item-stdout.ts';
@@ -43,7 +43,7 @@ export async function runEachCommand(
     filesPerJob: FILES_PER_COMMAND,
     deadlineSignal: args.flags.signal,
   };
-  const status = await withOptimizerDelayed(() => runItems(args, running, runner));
+  const status = await runItems(args, running, runner).finally(delayOptimizer());
   dropped?.throwIfFailed();
   return status;
 }

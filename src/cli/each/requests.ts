@@ -3,6 +3,7 @@ import { lstatSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { BadValue, quote } from '../../common/problems.ts';
 import { onUsersFile } from '../../system/errors.ts';
+import { keepHeapSmall } from '../../system/v8-settings.ts';
 import { type Destination, destinationFor, held } from '../../targets/http/destination.ts';
 import { type HttpOptions, HttpTarget } from '../../targets/http/http-target.ts';
 import { IdleSockets } from '../../transport/idle-sockets.ts';
@@ -69,5 +70,5 @@ export function runEachRequest(
     filesPerJob: FILES_PER_REQUEST,
     savesFiles: flags.remoteName,
   };
-  return runItems(args, running, runner);
+  return runItems(args, running, runner).finally(keepHeapSmall());
 }

@@ -1,3 +1,4 @@
+import { noteSpentBuffer } from '../../system/garbage.ts';
 import { broken, type RequestFailure } from '../../transport/failure.ts';
 import { encodingsOf, readBody } from '../../transport/read-body.ts';
 import { splitTarget } from '../../transport/request-target.ts';
@@ -77,6 +78,7 @@ export class Download {
     const { destination, options } = this;
     await readBody(response, options.decode, (chunk) => {
       destination.append(chunk);
+      noteSpentBuffer(chunk);
       options.progress?.(destination.size, total);
     });
   }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
 import { Language, Parser, type Tree } from 'web-tree-sitter';
+import { setV8Flags } from '../../../system/v8-settings.ts';
 import { Unreadable } from '../unreadable.ts';
 
 /** `deadline` is a time of `performance.now()`. */
@@ -16,12 +16,11 @@ const readWasm = (path: string): Buffer => readFileSync(`${WASM_FOLDER}/${path}`
 let loaded: Promise<Parse> | undefined;
 
 async function load(): Promise<Parse> {
-  // Without this, even a short file starts 300ms of optimizing, which Node waits for at exit. No API turns that off.
-  setFlagsFromString(`--wasm-tiering-budget=${1000 * DEFAULT_TIERING_BUDGET}`);
+  // Without this, even a short file starts 300ms of optimizing, which Node waits for at exit.
+  setV8Flags(`--wasm-tiering-budget=${1000 * DEFAULT_TIERING_BUDGET}`);
   await Parser.init({ wasmBinary: readWasm('web-tree-sitter/web-tree-sitter.wasm') });
   const parser = new Parser().setLanguage(await Language.load(readWasm('tree-sitter-bash/tree-sitter-bash.wasm')));
-  // Code caches are accepted only under the flags that they were made with.
-  setFlagsFromString(`--wasm-tiering-budget=${DEFAULT_TIERING_BUDGET}`);
+  setV8Flags(`--wasm-tiering-budget=${DEFAULT_TIERING_BUDGET}`);
   return (text, deadline) => {
     let memoryLimit: number | undefined;
     let reports = 0;
