@@ -5,10 +5,12 @@ import { bareNamesIn } from './arithmetic.ts';
 import { Assigner } from './assignments.ts';
 import type { Budget } from './budget.ts';
 import { Expander } from './expand.ts';
+import { type Definitions, Functions, RUNS_UNSEEN_CODE } from './functions.ts';
 import type { Parse } from './grammar.ts';
+import { type Handover, Handovers, ONLY_PRINTS } from './handovers.ts';
 import { parseScript, type ShellNode } from './parse.ts';
 import { Variables } from './variables.ts';
-import { type Argument, unknownList, type Word } from './words.ts';
+import type { Argument, Word } from './words.ts';
 
 export interface Command<Meaning = unknown> {
   readonly meaning: Meaning;
@@ -21,12 +23,6 @@ export interface Command<Meaning = unknown> {
   cutOff?: Argument | undefined;
 }
 
-/** A wanted command that is handed on as text, as to `eval` or `ssh`. */
-export interface Handover {
-  readonly to: string;
-  readonly line: number;
-}
-
 export interface Search<Meaning> {
   readonly parse: Parse;
   readonly budget: Budget;
@@ -37,16 +33,6 @@ export interface Search<Meaning> {
   readonly isZsh: boolean;
 }
 
-interface Definition {
-  readonly node: ShellNode;
-  wasFollowed?: boolean;
-  isRunning?: boolean;
-  isRecursive?: boolean;
-}
-
-const ONLY_PRINTS = /^(echo|printf|cat|grep|:|log\w*|print\w*|info|warn\w*|error|die|fail|usage)$/;
-const RUNS_TEXT = /^(eval|(ba|da|k|z)?sh|ssh)$/;
-const RUNS_UNSEEN_CODE = /^(source|\.|eval|alias|enable)$/;
 const SPECIAL_BUILTIN = /^(:|\.|source|eval|exec|export|readonly|set|shift|trap|unset|times)$/;
 /** What a sourced file is taken not to have turned into a function. */
 const WELL_KNOWN =
@@ -73,13 +59,11 @@ export class Shell<Meaning> {
   readonly faults: ShellNode[] = [];
   readonly #expander: Expander;
   readonly #assigner: Assigner;
-  readonly #definitions = new Map<ShellNode, Definition>();
-  /** What each name may stand for. Undefined among them means that it may be no function. */
-  readonly #functions = new Map<string, Set<Definition | undefined>>();
+  readonly #functions: Functions;
+  readonly #handovers: Handovers;
   /** By where their command ends: the grammar hangs those of `a && b >file` on the whole list. */
   #redirects: { readonly after: number; readonly nodes: readonly ShellNode[] } | undefined;
   #hasUnseenFunctions = false;
-  #hasStoredCommand = false;
   #previous: Command<Meaning> | undefined;
   #callLine: number | undefined;
   #depth = 0;
@@ -88,10 +72,8 @@ export class Shell<Meaning> {
     const { variables } = this;
     this.#expander = new Expander({ ...search, variables, follow: (node) => this.#followUnknown(node) });
     this.#assigner = new Assigner(variables, this.#expander);
-  }
-
-  #mentions(text: string): boolean {
-    return this.search.mention.test(this.search.budget.spendOn(text));
+    this.#functions = new Functions(variables, search.budget, (body) => this.#walkAll(body));
+    this.#handovers = new Handovers((text) => search.mention.test(search.budget.spendOn(text)));
   }
 
   #followUnknown(node: ShellNode): void {
@@ -109,7 +91,7 @@ export class Shell<Meaning> {
   /** Only the last pass counts, as it is the one that holds for every round. */
   #repeatedly(run: () => void): void {
     const { length } = this.found;
-    const knowledge = (): number => this.#definitions.size + Number(this.#hasUnseenFunctions);
+    const knowledge = (): number => this.#functions.count + Number(this.#hasUnseenFunctions);
     for (let before = -1; before !== knowledge();) {
       before = knowledge();
       this.variables.repeatedly(() => {
@@ -119,52 +101,12 @@ export class Shell<Meaning> {
     }
   }
 
-  /** A trap's code can run between any two commands, so what it and its functions name is never known again. */
-  #untrackNamesIn(code: string): void {
-    const names = new Set(bareNamesIn(this.search.budget.spendOn(code)));
-    for (const name of names) {
-      if (RUNS_UNSEEN_CODE.test(name)) this.variables.untrack();
-      this.variables.untrack(name);
-      for (const definition of this.#functions.get(name) ?? []) {
-        for (const inner of bareNamesIn(this.search.budget.spendOn(definition?.node.text ?? ''))) names.add(inner);
-      }
-    }
-  }
-
-  #define(node: ShellNode): void {
-    const name = node.children.find(({ type }) => type === 'word')?.text ?? '';
-    const definition = this.#definitions.get(node) ?? { node };
-    this.#definitions.set(node, definition);
-    const others = this.variables.isInBranch
-      ? (this.#functions.get(name) ?? new Set([undefined]))
-      : new Set<Definition>();
-    this.#functions.set(name, others.add(definition));
-    if (!this.variables.isTracked(name)) this.#untrackNamesIn(name);
-  }
-
-  #enter(definition: Definition, parameters: readonly Word[]): void {
-    const { variables } = this;
-    if (definition.isRunning) {
-      definition.isRecursive = true;
-      return variables.forgetAll();
-    }
-    const { children, text } = definition.node;
-    const run = (): void => variables.inFunction(parameters, () => this.#walkAll(children));
-    definition.wasFollowed = definition.isRunning = true;
-    if (/\breturn\b/.test(this.search.budget.spendOn(text))) variables.maybe(run);
-    else run();
-    definition.isRunning = false;
-  }
-
-  #call(definitions: ReadonlySet<Definition | undefined>, node: ShellNode, parameters: readonly Word[]): void {
+  #call(definitions: Definitions, node: ShellNode, parameters: readonly Word[]): void {
     const outerLine = this.#callLine;
     const prefixes = node.children.filter(isAssignment);
     this.#callLine = node.line;
     for (const prefix of prefixes) this.#assigner.assignForCall(prefix);
-    for (const definition of definitions) {
-      if (definition && definitions.size === 1) this.#enter(definition, parameters);
-      else if (definition) this.variables.maybe(() => this.#enter(definition, parameters));
-    }
+    this.#functions.call(definitions, parameters);
     for (const prefix of prefixes) this.#assigner.forgetTarget(prefix);
     this.#callLine = outerLine;
   }
@@ -179,23 +121,11 @@ export class Shell<Meaning> {
     this.#hasUnseenFunctions ||= RUNS_UNSEEN_CODE.test(name);
     const isMisread = RESERVED.test(name) || name.includes('=');
     if (unknown || isMisread || (this.#hasUnseenFunctions && !WELL_KNOWN.test(name))) variables.forgetAll();
-    if (name === 'unset') for (const { text } of words) this.#functions.get(text)?.add(undefined);
+    if (name === 'unset') for (const { text } of words) this.#functions.mayBeUnset(text);
     if (name === 'trap' && words.slice(1).some(({ text }) => !/^(EXIT|0)$/i.test(text))) {
-      this.#untrackNamesIn(words.map(({ text }) => text).join(' '));
+      this.#functions.untrackNamesIn(words.map(({ text }) => text).join(' '));
     }
     this.#assigner.runBuiltin(name, words);
-  }
-
-  #noteHandover(words: readonly Argument[], node: ShellNode, input: readonly ShellNode[]): void {
-    const name = words[0]?.text ?? '';
-    const runner = words.find(({ text }) => RUNS_TEXT.test(text))?.text;
-    const texts = [...words, ...input].map(({ text }) => text);
-    const mayRunStored = (runner !== undefined || words[0]?.unknown) && words.some(({ unknown }) => unknown);
-    const isKept = input.some(({ text }) => /^>\s*[^\s&]|^<<[^\n]*[>|]/.test(text) && !/^>\s*\S*GITHUB_/.test(text));
-    if ((ONLY_PRINTS.test(name) && !(name === 'cat' && isKept)) || texts.includes('--help')) return;
-    if (this.#mentions(texts.join(' ')) || (mayRunStored && this.#hasStoredCommand)) {
-      this.found.push({ to: runner ?? name, line: node.line });
-    }
   }
 
   #command(node: ShellNode): void {
@@ -215,13 +145,13 @@ export class Shell<Meaning> {
     this.#previous = undefined;
     if (!name?.text) return this.#maybe(node.children.filter(isAssignment));
     const skipsFunctions = words.slice(0, start).some(({ text }) => text === 'command' || text === 'builtin');
-    const definitions = skipsFunctions ? undefined : this.#functions.get(name.text);
+    const definitions = skipsFunctions ? undefined : this.#functions.named(name.text);
     const takesText = ONLY_PRINTS.test(name.text) || name.text === 'eval';
     const meaning = takesText ? undefined : this.search.interpret(words.slice(start));
     const isWanted = meaning !== undefined;
     const { length } = this.found;
     if (definitions) this.#call(definitions, node, words.slice(start + 1));
-    else if (!isWanted) this.#noteHandover(words.slice(start), node, [...own, ...after]);
+    else if (!isWanted) this.found.push(...this.#handovers.inCommand(words.slice(start), node, [...own, ...after]));
     if (!isWanted && (!definitions || definitions.has(undefined))) this.#runOther(name, words.slice(start + 1), node);
     // A wrapper that was followed has given the command as it is really run.
     if (!isWanted || this.found.length > length) return;
@@ -254,7 +184,8 @@ export class Shell<Meaning> {
     for (const part of or < 0 ? [] : children.slice(or)) this.#maybe([part]);
   }
 
-  #pipeline({ children, text, line }: ShellNode): void {
+  #pipeline(node: ShellNode): void {
+    const { children } = node;
     const { length } = this.found;
     children.forEach((part, index) => {
       // Some shells run the last part themselves, and the grammar may put what comes before `&&` into the first.
@@ -262,11 +193,7 @@ export class Shell<Meaning> {
       if (mayAssign) this.#maybe([part]);
       else this.variables.isolated(() => this.#walk(part));
     });
-    const last = children
-      .at(-1)
-      ?.text.split(/\s/, 3)
-      .find((word) => RUNS_TEXT.test(word));
-    if (last && this.found.length === length && this.#mentions(text)) this.found.push({ to: last, line });
+    if (this.found.length === length) this.found.push(...this.#handovers.inPipeline(node));
   }
 
   #conditional({ children }: ShellNode): void {
@@ -292,7 +219,7 @@ export class Shell<Meaning> {
     const forget = (): void => {
       const names = bareNamesIn(this.search.budget.spendOn(text));
       const mayDoAnything = (name: string): boolean =>
-        RESERVED.test(name) || RUNS_UNSEEN_CODE.test(name) || this.#functions.has(name);
+        RESERVED.test(name) || RUNS_UNSEEN_CODE.test(name) || this.#functions.named(name) !== undefined;
       if (names.some(mayDoAnything) || /^[{}()]$|\(\)/.test(text)) this.variables.forgetAll();
       for (const name of names) this.#assigner.forget(name);
     };
@@ -313,10 +240,10 @@ export class Shell<Meaning> {
       case 'redirected_statement':
         return this.#redirected(node);
       case 'variable_assignment':
-        this.#hasStoredCommand ||= !/^\w+="?(\$\(|`)/.test(node.text) && this.#mentions(node.text);
+        this.#handovers.noteAssignment(node);
         return this.#assigner.assign(node);
       case 'declaration_command':
-        this.#hasStoredCommand ||= !/="?(\$\(|`)/.test(node.text) && this.#mentions(node.text);
+        this.#handovers.noteAssignment(node);
         return this.#assigner.declare(node);
       case 'unset_command':
         return this.#runOther({ text: 'unset' }, this.#expander.words(children.slice(1)), node);
@@ -332,7 +259,7 @@ export class Shell<Meaning> {
         }
         return this.#maybe(children);
       case 'function_definition':
-        return this.#define(node);
+        return this.#functions.define(node);
       case 'list':
         return this.#list(node);
       case 'pipeline':
@@ -382,17 +309,7 @@ export class Shell<Meaning> {
 
   /** Follows the functions that nothing was seen to call, which may be called at any point and with anything. */
   finish(): void {
-    const isOpen = ({ wasFollowed, isRecursive }: Definition): boolean => !wasFollowed || isRecursive === true;
-    const open = new Set([...this.#definitions.values()].filter(isOpen));
     this.variables.forgetReassigned();
-    this.#repeatedly(() => {
-      for (const definition of open) definition.wasFollowed = false;
-      // Callers tend to come after what they call. The definitions inside one are met as it is followed.
-      for (const definition of [...this.#definitions.values()].toReversed()) {
-        if (!isOpen(definition)) continue;
-        open.add(definition);
-        this.variables.maybe(() => this.#enter(definition, [unknownList('$@')]));
-      }
-    });
+    this.#repeatedly(this.#functions.passOverUncalled());
   }
 }
