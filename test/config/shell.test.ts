@@ -46,6 +46,8 @@ test.each([
   [`. env.sh; ${QUEUE} --max-attempts=\${N:-3}`, UNKNOWN],
   [`. env.sh; N=3; echo ready; ${USE}`, 'q: 2'],
   [`. lib.sh; N=3; configure; ${USE}`, UNKNOWN],
+  [`pick() { N=3; }; . lib.sh; pick; ${USE}`, UNKNOWN],
+  [`. lib.sh; pick() { N=3; }; pick; ${USE}`, 'q: 2'],
   [`N=2; eval N=4; ${USE}`, UNKNOWN],
   [`N=2; export $(cat .env); ${USE}`, UNKNOWN],
   [`N=2; ((total += N)); ${USE}`, 'q: 1'],

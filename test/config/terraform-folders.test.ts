@@ -126,7 +126,12 @@ describe('terraform show -json', () => {
   const address = `module.m["a.b"].${type}.j[0]`;
   const values = { name: 'j', attempt_deadline: '', retry_config: [{ max_retry_duration: null }] };
   const module = { child_modules: [{ resources: [{ address, mode: 'managed', type, values }] }] };
-  const pending = (other) => ({ address: `${other}.x`, mode: 'managed', type: other, change: { actions: ['create'] } });
+  const pending = (other) => ({
+    address: `${other}.x[0]`,
+    mode: 'managed',
+    type: other,
+    change: { actions: ['create'], after_unknown: { id: true } },
+  });
 
   test.for([
     ['unset', [{}], 'random_integer', 'j: 0 no-retries'],
@@ -134,7 +139,10 @@ describe('terraform show -json', () => {
     ['a variable that may wait', [{ retry_count: { references: ['var.n'] } }], 'google_a', 'j: ? unresolved'],
     ['a reference', [{ retry_count: { references: ['google_a.x.n'] } }], 'google_a', 'j: ? unresolved'],
     ['in a dynamic block', undefined, 'random_integer', 'j: ? unresolved'],
-  ])('a count that is unknown in a plan, being %s', async ([, written, other, summary]) => {
+    ['in a dynamic block, while an id is awaited', undefined, 'google_a', 'j: ? unresolved', ['id']],
+    ['in a dynamic block, while a whole resource is awaited', undefined, 'google_a', 'j: ? unresolved', []],
+    ['in a dynamic block, while nothing is awaited', undefined, 'google_a', 'j: 0 no-retries', ['name']],
+  ])('a count that is unknown in a plan, being %s', async ([, written, other, summary, attribute]) => {
     const change = { actions: ['create'], after_unknown: { id: true, retry_config: [{ retry_count: true }] } };
     const resources = [{ address: `${type}.j`, expressions: { retry_config: written } }];
     const plan = {
@@ -142,6 +150,7 @@ describe('terraform show -json', () => {
       planned_values: { root_module: module },
       prior_state: { format_version: '1.0', values: { root_module: module } },
       resource_changes: [{ address, type, change }, pending(other)],
+      relevant_attributes: attribute && [{ resource: `${other}.x`, attribute }],
       configuration: { root_module: { module_calls: { m: { module: { resources } } } } },
     };
     expect(await summarize('plan.json', JSON.stringify(plan))).toEqual([summary]);

@@ -60,6 +60,12 @@ export class Functions {
     this.#byName.get(name)?.add(undefined);
   }
 
+  /** Code that is not seen may have given any of the names a new meaning. */
+  mayAllBeReplaced(): void {
+    this.budget.spend(this.#byName.size);
+    for (const definitions of this.#byName.values()) definitions.add(undefined);
+  }
+
   #enter(definition: Definition, parameters: readonly Word[]): void {
     const { variables } = this;
     if (definition.isRunning) {

@@ -118,7 +118,10 @@ export class Shell<Meaning> {
     this.#maybe(prefixes.flatMap(({ children }) => children));
     if (SPECIAL_BUILTIN.test(name)) for (const prefix of prefixes) this.#assigner.forgetTarget(prefix);
     if (name.includes('/') && !/^\$[({].*[)}]$/s.test(name)) return;
-    this.#hasUnseenFunctions ||= RUNS_UNSEEN_CODE.test(name);
+    if (RUNS_UNSEEN_CODE.test(name)) {
+      this.#hasUnseenFunctions = true;
+      this.#functions.mayAllBeReplaced();
+    }
     const isMisread = RESERVED.test(name) || name.includes('=');
     if (unknown || isMisread || (this.#hasUnseenFunctions && !WELL_KNOWN.test(name))) variables.forgetAll();
     if (name === 'unset') for (const { text } of words) this.#functions.mayBeUnset(text);

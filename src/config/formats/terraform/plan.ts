@@ -36,6 +36,22 @@ function mayGiveSettings(change: Tree): boolean {
   return isPending && (textAt(change, 'mode') === 'data' || !SERVICE_RESOURCE.test(textAt(change, 'type')));
 }
 
+const withoutIndices = (address: string): string => address.replaceAll(/\[(\d+|"([^"\\]|\\.)*")\]/g, '');
+
+/** Whether something in the plan refers to an attribute that is not known yet. The list covers dynamic blocks too. */
+function refersToUnknown(root: Tree, changes: readonly Tree[]): boolean {
+  const unknown = new Set(
+    changes.flatMap((change) => {
+      const address = withoutIndices(textAt(change, 'address'));
+      const keys = member(change, 'change.afterUnknown')?.members?.filter(({ text }) => text !== 'false') ?? [];
+      return keys.flatMap(({ key }) => [`${address}.${key}`, `${address}.`]);
+    }),
+  );
+  return itemsAt(root, 'relevantAttributes').some((each) =>
+    unknown.has(`${withoutIndices(textAt(each, 'resource'))}.${itemsAt(each, 'attribute')[0]?.text ?? ''}`),
+  );
+}
+
 /** A field's expression. A plan leaves out dynamic blocks, so what is in those is hidden. */
 type Written = Tree | 'hidden' | undefined;
 
@@ -77,13 +93,13 @@ export function plannedResources(root: Tree, types: ReadonlySet<string>, budget:
   const changes = itemsAt(root, 'resourceChanges').filter((change) => !member(change, 'deposed'));
   const unknowns = new Map(changes.map((change) => [textAt(change, 'address'), member(change, 'change.afterUnknown')]));
   const expressions = new Map(expressionsIn(member(root, 'configuration.rootModule')));
-  const hasLateValues = changes.some(mayGiveSettings);
+  const hasLateValues = changes.some(mayGiveSettings) || refersToUnknown(root, changes);
   return resourcesIn(member(root, 'plannedValues.rootModule') ?? member(root, 'values.rootModule'))
     .filter((resource) => textAt(resource, 'mode') !== 'data' && types.has(textAt(resource, 'type')))
     .map((resource) => {
       budget.spend(REPORT_STEPS + sizeOf(resource));
       const address = textAt(resource, 'address');
-      const written = expressions.get(address.replaceAll(/\[(\d+|"([^"\\]|\\.)*")\]/g, '')) ?? 'hidden';
+      const written = expressions.get(withoutIndices(address)) ?? 'hidden';
       const values = { key: 'resource', line: resource.line, members: member(resource, 'values')?.members ?? [] };
       const tree = blockOf(values, unknowns.get(address), written, hasLateValues);
       return { type: textAt(resource, 'type'), address, tree, errors: [] };

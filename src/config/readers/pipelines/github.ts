@@ -12,6 +12,9 @@ const EXPRESSION = /\$\{\{([^]{0,1000}?)\}\}/g;
 const KNOWN_ACTION =
   /^((actions\/(?!github-script)|google-github-actions\/(auth|setup-|deploy-)|docker\/)|[\w-]+\/setup-)/;
 
+/** A command that is a file of the project's, or gives one to an interpreter. That may export anything too. */
+const RUNS_SCRIPT_FILE = /(^|[;&|(])[ \t]{0,80}(source |\. |(ba|z)?sh |python3? |node |"?[\w.${}-]{1,200}\/)/m;
+
 function valueOf(expression: string, inside: string, environment: Environment, { reader }: Pipeline): string {
   const name = /^env\.([\w-]+)$/.exec(inside.trim())?.[1];
   return reader.budget.spendOn((name === undefined ? undefined : environment.get(name)) ?? placeholder(expression));
@@ -36,7 +39,9 @@ function withEnv(owner: Tree, outer: Environment, pipeline: Pipeline): Environme
 function exportsOf(step: Tree): string[] | undefined {
   const action = member(step, 'uses')?.text;
   if (action !== undefined) return KNOWN_ACTION.test(action) ? [] : undefined;
-  const lines = (member(step, 'run')?.text ?? '').split('\n').filter((line) => /GITHUB_ENV|github\.env/.test(line));
+  const script = member(step, 'run')?.text ?? '';
+  if (RUNS_SCRIPT_FILE.test(script)) return undefined;
+  const lines = script.split('\n').filter((line) => /GITHUB_ENV|github\.env/.test(line));
   const names = lines.flatMap((line) => /^\s*echo ["']?(\w+)=(?!.*(\\n|echo))/.exec(line)?.[1] ?? []);
   return names.length === lines.length ? names : undefined;
 }
