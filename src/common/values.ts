@@ -33,6 +33,11 @@ export function splitList(text: string): string[] {
 
 const MOST_ITEMS_NAMED = 10;
 
+function listSome(items: readonly string[]): string {
+  const others = items.length - MOST_ITEMS_NAMED;
+  return listWords(others > 0 ? [...items.slice(0, MOST_ITEMS_NAMED), `${others} more`] : items, 'and');
+}
+
 /** Parses each item of a comma-separated list, and reports all the bad ones together. */
 export function parseList<T>(text: string, parseItem: (item: string) => T): T[] {
   const items = splitList(text);
@@ -43,15 +48,14 @@ export function parseList<T>(text: string, parseItem: (item: string) => T): T[] 
       return [parseItem(item)];
     } catch (error) {
       if (!(error instanceof BadValue)) throw error;
-      itemsByRule.set(error.message, [
-        ...(itemsByRule.get(error.message) ?? []).slice(0, MOST_ITEMS_NAMED - 1),
-        `'${item}'`,
-      ]);
+      const bad = itemsByRule.get(error.message) ?? [];
+      itemsByRule.set(error.message, bad);
+      bad.push(`'${item}'`);
       return [];
     }
   });
   const rules = [...itemsByRule].map(([rule, bad]) =>
-    items.length > 1 ? `${bad.length > 1 ? 'each of ' : ''}${listWords(bad, 'and')} is ${rule}` : rule,
+    items.length > 1 ? `${bad.length > 1 ? 'each of ' : ''}${listSome(bad)} is ${rule}` : rule,
   );
   if (rules.length > 0) throw new BadValue(rules.join(' Also, '));
   return values;

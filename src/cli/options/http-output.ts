@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import type { Written } from '../../common/problems.ts';
 import { type Destination, destinationFor } from '../../targets/http/destination.ts';
 import type { HttpOptions } from '../../targets/http/http-target.ts';
@@ -22,6 +23,9 @@ function readRemoteName({ problems }: HttpArguments, target: string): Written | 
   return undefined;
 }
 
+/** A stream or a device can take both the head and the body. */
+const isOneFile = (a: string, b: string): boolean => !/^(-$|\/dev\/)/.test(a) && resolve(a) === resolve(b);
+
 /** Checks where the response is to go, and returns a maker of those places: a schedule needs them for each run. */
 export function readOutput(args: HttpArguments, target: string | undefined): () => Output {
   const { flags, problems } = args;
@@ -30,6 +34,9 @@ export function readOutput(args: HttpArguments, target: string | undefined): () 
     problems.parse(path, (text) => destinationFor(text, flags.maxBuffer));
   const path = flags.output ?? (flags.remoteName && target !== undefined ? readRemoteName(args, target) : undefined);
   const makeDestination = makerFor(path) ?? destinationFor(undefined, flags.maxBuffer);
+  if (path && flags.dumpHeader && isOneFile(path.text, flags.dumpHeader.text)) {
+    problems.reject(flags.dumpHeader, 'the body goes there too, and would replace the head; -i puts both in one file');
+  }
   const makeHeadDestination = makerFor(flags.dumpHeader);
   return () => ({
     destination: makeDestination(),
