@@ -1,4 +1,5 @@
 import { BadValue } from '../common/problems.ts';
+import { canonicalZoneName, offsetIn } from './zone-offsets.ts';
 
 const DAY_MS = 86_400_000;
 /** Longer than any jump of the clocks. */
@@ -9,27 +10,13 @@ const TIME = /^(\d{4}-\d\d-\d\d)(?:[t ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(z|[+-]\d\
 /** Null stands for UTC, which needs no time zone data and so starts faster. */
 export type TimeZone = string | null;
 
-/** Asking ICU about a zone is slow, and a file may name the same one thousands of times. */
-const knownZones = new Set<string>();
-
-/** Node also takes these, which the tz database lacks: offsets, retired names, and Java's, where BST is Dhaka. */
-const NOT_IN_DATABASE =
-  /^([+\u2212-].*|SystemV\/.*|US\/Pacific-New|Canada\/East-Saskatchewan|(?![CEMW]ET|[EHM]ST|PRC|RO[CK]|UCT)[a-z]{3})$/i;
-
 export function parseTimeZone(text: string): TimeZone {
   if (/^(etc\/)?(utc|gmt)$/i.test(text)) return null;
-  const advice = 'use a name from the tz database, such as Europe/Berlin or UTC';
-  if (NOT_IN_DATABASE.test(text)) throw new BadValue(`not a time zone; ${advice}`);
-  try {
-    if (!knownZones.has(text)) new Intl.DateTimeFormat('en-US', { timeZone: text }).format();
-  } catch {
-    throw new BadValue(`not a time zone; ${advice}`);
-  }
-  knownZones.add(text);
+  canonicalZoneName(text);
   return text;
 }
 
-/** `+01:00`, `-0330` or `+02` in milliseconds; 0 if the text holds no offset. */
+/** `+01:00`, `-0330` or `+02` in milliseconds; 0 for `Z`. */
 function parseOffset(text: string): number {
   const [, sign, hours = 0, minutes = 0] = /([+-])(\d\d):?(\d\d)?/.exec(text) ?? [];
   return (sign === '-' ? -60_000 : 60_000) * (Number(hours) * 60 + Number(minutes));
@@ -37,17 +24,17 @@ function parseOffset(text: string): number {
 
 /** Reads and writes the time of day in one zone. Times are milliseconds since the epoch. */
 export class WallClock {
-  readonly #offsets: Intl.DateTimeFormat | undefined;
+  readonly #canonicalName: string | undefined;
   readonly #offsetsByStep = new Map<number, number>();
   readonly zoneName: string;
 
   constructor(zone: TimeZone) {
     this.zoneName = zone ?? 'UTC';
-    if (zone) this.#offsets = new Intl.DateTimeFormat('en-US', { timeZone: zone, timeZoneName: 'longOffset' });
+    if (zone) this.#canonicalName = canonicalZoneName(zone);
   }
 
   offsetAt(time: number): number {
-    return this.#offsets ? parseOffset(this.#offsets.format(time)) : 0;
+    return this.#canonicalName ? offsetIn(this.#canonicalName, time) : 0;
   }
 
   #offsetAtStep(step: number): number {

@@ -72,3 +72,28 @@ test('plan warns of it only for Scheduler', async ({ box }) => {
     warnings: [],
   });
 });
+
+test('every zone has the offsets that Intl gives, under any of its names, and TZ is left as it was', async () => {
+  const own = process.env.TZ;
+  const others = [
+    'europe/berlin',
+    'US/Eastern',
+    'Etc/GMT+5',
+    'Etc/GMT-14',
+    'EST5EDT',
+    'CET',
+    'EST',
+    'Asia/Kolkata',
+    'Japan',
+    'Zulu',
+  ];
+  const isWrong = (timeZone) => {
+    const format = new Intl.DateTimeFormat('sv', { timeZone, dateStyle: 'short', timeStyle: 'medium' });
+    return [Date.UTC(2027, 0, 15), Date.UTC(2031, 6, 15)].some(
+      (time) => new WallClock(timeZone).format(time) !== format.format(time),
+    );
+  };
+  expect([...Intl.supportedValuesOf('timeZone'), ...others].filter(isWrong)).toEqual([]);
+  await Promise.resolve();
+  expect(process.env.TZ).toBe(own);
+});
