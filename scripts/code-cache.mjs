@@ -7,6 +7,8 @@ import { createServer as createHttp2Server } from 'node:http2';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
+import protobuf from 'protobufjs';
+import descriptor from 'protobufjs/ext/descriptor.js';
 
 const FILES = {
   'save-caches.cjs': `const dist = ${JSON.stringify(resolve('dist'))};
@@ -16,14 +18,13 @@ const FILES = {
       for (const [name, script] of uncached) require('fs').writeFileSync(dist + '/cache/' + name, serializeCache(name, script));
     });`,
   'job.yaml':
-    "---\nschedule: '0 * * * *'\nhttpTarget: { uri: x }\nretryConfig:\n  retryCount: 2\n  maxBackoffDuration: 9s\nx:\n  - y\n",
+    "---\nschedule: '0 * * * *'\ntimeZone: Europe/Berlin\nhttpTarget: { uri: x }\nretryConfig:\n  retryCount: 2\n  maxBackoffDuration: 9s\nx:\n  - y\n",
   'queue.json': '{ "retryConfig": { "maxAttempts": 3, "minBackoff": "1s" } }',
   'main.tf':
     'locals { n = 3 }\nresource "google_cloud_tasks_queue" "q" {\nname = "q"\nretry_config {\nmax_attempts = local.n\n}\n}\n',
   'deploy.md': '# Deploy\n\nRun:\n\n```sh\nN=3\ngcloud tasks queues create q --max-attempts="${N:-2}"\n```\n',
   'ci.yml': 'jobs:\n  a:\n    runs-on: a\n    steps:\n    - run: |\n        gcloud tasks queues create q\n',
   Makefile: 'N = 3\na:\n\tgcloud tasks queues create q --max-attempts=$(N)\n',
-  'echo.proto': 'syntax = "proto3"; package a; message M { string text = 1; } service S { rpc Get(M) returns (M); }',
 };
 
 async function listen(server) {
@@ -31,9 +32,18 @@ async function listen(server) {
   return `127.0.0.1:${server.address().port}`;
 }
 
-function answerGrpc(_request, response) {
+const PROTO = 'syntax = "proto3"; package a; message M { string text = 1; } service S { rpc Get(M) returns (M); }';
+
+/** A call gets an empty message, and a question about the schema gets all of it. */
+function answerGrpc({ url }, response) {
+  const files = descriptor.FileDescriptorSet.encode(protobuf.parse(PROTO).root.toDescriptor('proto3')).finish();
+  const message = url.includes('Reflection')
+    ? protobuf.Writer.create().uint32(0x22).bytes(files).finish()
+    : Buffer.alloc(0);
+  const head = Buffer.alloc(5);
+  head.writeUInt32BE(message.length, 1);
   response.addTrailers({ 'grpc-status': '0' });
-  response.end(Buffer.alloc(5));
+  response.end(Buffer.concat([head, message]));
 }
 
 export async function writeCodeCaches() {
@@ -47,7 +57,7 @@ export async function writeCodeCaches() {
     `http --max-retry-attempts 1 http://${http}/`,
     'run --each --tries 2 -- echo',
     `http --each --tries 2 http://${http}/{}`,
-    `grpc --plaintext --proto echo.proto ${grpc} a.S/Get`,
+    `grpc --plaintext -d {"text":"a"} ${grpc} a.S/Get`,
     `wait ${http}`,
     `wait http://${http}/`,
     'completion bash',

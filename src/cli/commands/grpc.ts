@@ -6,7 +6,7 @@ import { type Channel, LARGEST_MESSAGE } from '../../targets/grpc/call.ts';
 import { GrpcTarget, prepareCall } from '../../targets/grpc/grpc-target.ts';
 import { encodeBinaryMetadata, PROTOCOL_HEADERS } from '../../targets/grpc/metadata.ts';
 import { RequestJson } from '../../targets/grpc/request-json.ts';
-import { parseMethodName, schemaFromProtos, schemaFromProtosets } from '../../targets/grpc/schema.ts';
+import { parseMethodName, schemaFromProtos } from '../../targets/grpc/schema.ts';
 import { checkHeader, layerHeaders } from '../../transport/headers.ts';
 import type { Header } from '../../transport/request.ts';
 import { withoutSecrets } from '../../transport/secrets.ts';
@@ -59,12 +59,14 @@ async function readChannel(args: GrpcArguments, address: string | undefined): Pr
 }
 
 /** Undefined if the schema is to come from the server. */
-function readSchema(args: GrpcArguments): Root | undefined {
+async function readSchema(args: GrpcArguments): Promise<Root | undefined> {
   const { proto, importPath, protoset } = args.flags;
   args.exclude(['proto'], ['protoset']);
   args.require('importPath', 'proto');
   if (proto.length > 0) return args.problems.guard(() => schemaFromProtos(proto, importPath), args.usesOf('proto')[0]);
-  return protoset.length > 0 ? args.problems.guard(() => schemaFromProtosets(protoset)) : undefined;
+  if (protoset.length === 0) return undefined;
+  const { schemaFromProtosets } = await import('../../targets/grpc/descriptors.ts');
+  return args.problems.guard(() => schemaFromProtosets(protoset));
 }
 
 export async function main(args: GrpcArguments): Promise<number> {
@@ -80,7 +82,7 @@ export async function main(args: GrpcArguments): Promise<number> {
 
   const text = readData(args);
   const json = problems.guard(() => new RequestJson(text.trim() || '{}'), args.usesOf('data')[0]);
-  const schema = readSchema(args);
+  const schema = await readSchema(args);
   const prepared = schema && name && json && problems.guard(() => prepareCall(schema, name, json));
   const host = flags.authority ?? (channel?.transport.socketPath === undefined ? undefined : 'localhost');
   const hostHeader =

@@ -7,7 +7,7 @@ import { excerpt } from '../../transport/error-body.ts';
 import type { Header } from '../../transport/request.ts';
 import { attemptOf, type Result, type RetryRules } from '../request/attempt.ts';
 import { call, type CallContext, CallFailure, type Channel } from './call.ts';
-import { Reflection } from './reflection.ts';
+import type { Reflection } from './reflection.ts';
 import type { RequestJson } from './request-json.ts';
 import { responseJson } from './response-json.ts';
 import { type MethodName, type Signature, signatureOf } from './schema.ts';
@@ -36,7 +36,7 @@ export interface GrpcOptions extends RetryRules {
 
 export class GrpcTarget implements Target {
   readonly #options: GrpcOptions;
-  readonly #reflection: Reflection | undefined;
+  #reflection: Reflection | undefined;
   #prepared: PreparedCall | undefined;
   #output = '';
   /** What to show of the response, if the attempt did not succeed. */
@@ -45,13 +45,13 @@ export class GrpcTarget implements Target {
   constructor(options: GrpcOptions) {
     this.#options = options;
     this.#prepared = options.prepared;
-    if (!options.prepared) this.#reflection = new Reflection();
   }
 
   async #prepare(context: CallContext): Promise<PreparedCall> {
     const { name, json } = this.#options;
-    const schema = await this.#reflection?.learn([name.service, ...json.packedTypes], context);
-    if (!schema?.lookup(name.service)) {
+    this.#reflection ??= new (await import('./reflection.ts')).Reflection();
+    const schema = await this.#reflection.learn([name.service, ...json.packedTypes], context);
+    if (!schema.lookup(name.service)) {
       throw new BadValue(`the server knows no service ${name.service}; check the name, with its package`);
     }
     return prepareCall(schema, name, json);

@@ -1,24 +1,11 @@
-import protobuf, { type Root } from 'protobufjs';
+import type { Root } from 'protobufjs';
 import { BadValue, messageOf } from '../../common/problems.ts';
 import { call, type CallContext, CallFailure } from './call.ts';
-import { schemaFromDescriptors } from './schema.ts';
+import { decode, encode, type Question, schemaFromDescriptors } from './descriptors.ts';
 import { resultOfStatus } from './status.ts';
 
+/** The messages are the same in both. */
 const VERSIONS = ['v1', 'v1alpha'];
-
-// Just the fields that we use of gRPC's reflection protocol, which is the same in both versions.
-const PROTOCOL = protobuf.parse(`syntax = "proto3";
-  message Question { oneof about { string file = 3; string symbol = 4; } }
-  message Answer { Files found = 4; }
-  message Files { repeated bytes files = 1; }
-  message FileHead { string name = 1; repeated string imports = 3; }`).root;
-
-type Question = { readonly file: string } | { readonly symbol: string };
-
-function decode(typeName: string, bytes: Uint8Array): ReturnType<protobuf.Type['toObject']> {
-  const type = PROTOCOL.lookupType(typeName);
-  return type.toObject(type.decode(bytes), { arrays: true });
-}
 
 /** Learns a schema from the server. What it has learnt is kept from one attempt to the next. */
 export class Reflection {
@@ -27,7 +14,7 @@ export class Reflection {
   #versions = VERSIONS;
 
   async #send(questions: readonly Question[], context: CallContext): Promise<Buffer[]> {
-    const messages = questions.map((question) => PROTOCOL.lookupType('Question').encode(question).finish());
+    const messages = questions.map((question) => encode('Question', question));
     for (const version of this.#versions) {
       try {
         const path = `/grpc.reflection.${version}.ServerReflection/ServerReflectionInfo`;
@@ -44,12 +31,10 @@ export class Reflection {
   }
 
   #remember(answer: Buffer): void {
-    const files: Uint8Array[] = decode('Answer', answer).found?.files ?? [];
-    for (const bytes of files) {
-      const head = decode('FileHead', bytes);
-      const imports: string[] = head.imports;
-      this.#files.set(String(head.name), bytes);
-      for (const name of imports) this.#imports.add(name);
+    for (const bytes of decode('Answer', answer).found?.files ?? []) {
+      const { name, imports } = decode('FileHead', bytes);
+      this.#files.set(name, bytes);
+      for (const imported of imports) this.#imports.add(imported);
     }
   }
 
@@ -63,7 +48,7 @@ export class Reflection {
         for (const name of missing) asked.add(name);
         questions = missing.map((file) => ({ file }));
       }
-      return schemaFromDescriptors(this.#files.values()).resolveAll().root;
+      return schemaFromDescriptors(this.#files.values());
     } catch (error) {
       if (error instanceof CallFailure || error instanceof BadValue) throw error;
       throw new BadValue(

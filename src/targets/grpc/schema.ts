@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import protobuf, { type Root, type Type } from 'protobufjs';
-import descriptor from 'protobufjs/ext/descriptor.js';
 import DESCRIPTOR_PROTO from 'protobufjs/google/protobuf/descriptor.json';
 import { BadValue, messageOf, quote } from '../../common/problems.ts';
 import { suggestName } from '../../common/suggest.ts';
@@ -26,35 +25,12 @@ export function parseMethodName(text: string): MethodName {
 }
 
 /** Turns the library's complaint about a schema into bad input. */
-function reading<T>(what: string, step: () => T): T {
+export function reading<T>(what: string, step: () => T): T {
   try {
     return step();
   } catch (error) {
     throw new BadValue(`${what}: ${messageOf(error)}`);
   }
-}
-
-/** Takes serialized FileDescriptorProtos. A file that comes twice is taken once. */
-export function schemaFromDescriptors(files: Iterable<Uint8Array>): Root {
-  const decoded = [...files].map((bytes) => descriptor.FileDescriptorProto.decode(bytes));
-  const byName = new Map(decoded.map((file) => [String(file.toJSON().name), file]));
-  const set = descriptor.FileDescriptorSet.encode({ file: [...byName.values()] }).finish();
-  return protobuf.Root.fromDescriptor(set);
-}
-
-const DESCRIPTOR_SET = new protobuf.Type('Set').add(new protobuf.Field('files', 1, 'bytes', 'repeated'));
-
-export function schemaFromProtosets(paths: readonly string[]): Root {
-  const files = paths.flatMap((path) =>
-    reading(`--protoset ${quote(path)}`, (): Uint8Array[] => {
-      const set = DESCRIPTOR_SET.toObject(DESCRIPTOR_SET.decode(readWhole(path)), { arrays: true });
-      return set.files;
-    }),
-  );
-  return reading(
-    '--protoset (make it with protoc --include_imports)',
-    () => schemaFromDescriptors(files).resolveAll().root,
-  );
 }
 
 export function schemaFromProtos(paths: readonly string[], importPaths: readonly string[]): Root {
