@@ -55,6 +55,7 @@ const ROWS = [
     'only',
   ],
   ['run --each «--failed-items /dev/stdout» false <<<item', /^item$/m],
+  [`grpc --plaintext «--verbose» ${ECHO}`, '> POST /test.Echo/Say'],
   ['http «--each» $HTTP/{} <<<item', 'GET /item'],
   [`${RUN} «--retry-on 9» false`, 'not among those'],
   [`${RUN} «--retry-on-output busy» false`, 'not among those'],

@@ -1,4 +1,5 @@
 import type { Root } from 'protobufjs';
+import type { Notifier } from '../../common/notifier.ts';
 import { BadValue, quote } from '../../common/problems.ts';
 import { readWhole } from '../../system/files.ts';
 import { textOf } from '../../system/text.ts';
@@ -12,7 +13,7 @@ import type { Header } from '../../transport/request.ts';
 import { withoutSecrets } from '../../transport/secrets.ts';
 import type { ArgumentsOf } from '../arguments.ts';
 import { GRPC_FLAGS } from '../flags/grpc.ts';
-import { readTransport, USER_AGENT } from '../options/connection.ts';
+import { readTransport, traceTo, USER_AGENT } from '../options/connection.ts';
 import { readHeaderFlags } from '../options/headers.ts';
 import { readRunningOptions } from '../options/running.ts';
 import { runAttempts } from '../running.ts';
@@ -44,8 +45,12 @@ function socketPathIn(address: string | undefined, isUnix: boolean): string | un
   return /^unix:(?:\/\/)?(\/.*)/s.exec(address ?? '')?.[1] ?? (isUnix ? address : undefined);
 }
 
-async function readChannel(args: GrpcArguments, address: string | undefined): Promise<Channel | undefined> {
-  const { plaintext, unix, authority, maxBuffer } = args.flags;
+async function readChannel(
+  args: GrpcArguments,
+  address: string | undefined,
+  notifier: Notifier,
+): Promise<Channel | undefined> {
+  const { plaintext, unix, authority, maxBuffer, verbose } = args.flags;
   args.exclude(['plaintext'], ['insecure', 'cacert', 'cert']);
   const socketPath = socketPathIn(address, unix);
   const url =
@@ -55,7 +60,7 @@ async function readChannel(args: GrpcArguments, address: string | undefined): Pr
   const transport = await readTransport(args, url, { http2: 'required', socketPath });
   // As in grpcurl, the certificate must be the authority's.
   const tls = { ...transport.tls, servername: authority?.replace(/:\d+$/, '') };
-  return url && { url, transport: { ...transport, tls }, maxBuffer };
+  return url && { url, transport: { ...transport, tls, trace: verbose ? traceTo(notifier) : undefined }, maxBuffer };
 }
 
 /** Undefined if the schema is to come from the server. */
@@ -76,7 +81,7 @@ export async function main(args: GrpcArguments): Promise<number> {
   if (address === undefined) {
     args.complainOfOperands('grpc takes an address and a method; give HOST:PORT SERVICE/METHOD');
   }
-  const channel = await readChannel(args, address);
+  const channel = await readChannel(args, address, running.status);
   const name =
     method === undefined ? undefined : problems.parse({ label: 'the method', text: method }, parseMethodName);
 

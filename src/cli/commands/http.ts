@@ -1,6 +1,6 @@
 import { HttpTarget } from '../../targets/http/http-target.ts';
 import type { Transport } from '../../transport/exchange.ts';
-import { readTransport } from '../options/connection.ts';
+import { readTransport, traceTo } from '../options/connection.ts';
 import { checkEachFlags } from '../options/each.ts';
 import type { HttpArguments } from '../options/http-body.ts';
 import { readOutput } from '../options/http-output.ts';
@@ -26,9 +26,7 @@ async function readHttpTransport(
     ...transport,
     connectTimeout: isJob && !args.has('connectTimeout') ? null : transport.connectTimeout,
     readTimeout: isJob && !args.has('readTimeout') ? null : transport.readTimeout,
-    trace: verbose
-      ? (direction, head) => running.status.quote(`${direction} ${head.trimEnd().replaceAll('\n', `\n${direction} `)}`)
-      : undefined,
+    trace: verbose ? traceTo(running.status) : undefined,
   };
 }
 

@@ -1,6 +1,6 @@
 import { repeated, text, toggle, under } from './flag.ts';
 import { POLICY_FLAGS } from './policy.ts';
-import { CONNECTION_FLAGS, REQUEST_RETRY_FLAGS } from './requests.ts';
+import { CONNECTION_FLAGS, REQUEST_RETRY_FLAGS, VERBOSE_FLAG } from './requests.ts';
 import { RUNNING_FLAGS } from './running.ts';
 import { OUTPUT_FLAGS } from './success.ts';
 
@@ -21,6 +21,7 @@ export const GRPC_FLAGS = {
     plaintext: toggle({ help: 'use no TLS', brief: 'use no TLS' }),
     unix: toggle({ help: 'the address is the path of a Unix socket' }),
     authority: text({ value: 'name', help: "the server's name, for :authority and its certificate" }),
+    verbose: VERBOSE_FLAG,
     ...CONNECTION_FLAGS,
   }),
   ...RUNNING_FLAGS,

@@ -1,7 +1,7 @@
 import { EACH_FLAGS } from './each.ts';
 import { repeated, text, toggle, under, unparsed } from './flag.ts';
 import { POLICY_FLAGS } from './policy.ts';
-import { CONNECTION_FLAGS, LOCATION_FLAG, REQUEST_RETRY_FLAGS, USER_FLAG } from './requests.ts';
+import { CONNECTION_FLAGS, LOCATION_FLAG, REQUEST_RETRY_FLAGS, USER_FLAG, VERBOSE_FLAG } from './requests.ts';
 import { RUNNING_FLAGS } from './running.ts';
 import { SUCCESS_FLAGS } from './success.ts';
 
@@ -41,7 +41,7 @@ export const HTTP_FLAGS = {
     include: toggle({ short: '-i', help: "put the response's head in front of its body" }),
     dumpHeader: unparsed({ short: '-D', value: 'file', help: "write the last attempt's head here", once: true }),
     failWithBody: toggle({ help: 'deliver the last error body too, and still exit 22' }),
-    verbose: toggle({ short: '-v', help: "show each attempt's heads on stderr, with credentials masked" }),
+    verbose: VERBOSE_FLAG,
     location: LOCATION_FLAG,
     compressed: toggle({ help: 'ask for a compressed body, and decompress it' }),
     http2: toggle({ help: 'use HTTP/2, with prior knowledge on http://' }),

@@ -18,6 +18,10 @@ export const REQUEST_RETRY_FLAGS = under('What is retried', {
 });
 
 export const USER_FLAG = text({ short: '-u', value: 'user:password', help: 'basic authentication' });
+export const VERBOSE_FLAG = toggle({
+  short: '-v',
+  help: "show each attempt's heads on stderr, with credentials masked",
+});
 export const LOCATION_FLAG = toggle({ short: '-L', help: 'follow redirects' });
 
 export const CONNECTION_FLAGS = {

@@ -1,5 +1,6 @@
 // Reads the flags that `http` and `grpc` share.
 import { version } from '../../../package.json';
+import type { Notifier } from '../../common/notifier.ts';
 import { reasonOf } from '../../system/errors.ts';
 import { authoritiesFromEnvironment } from '../../transport/authorities.ts';
 import type { TlsOptions } from '../../transport/connect.ts';
@@ -26,6 +27,11 @@ async function readTls(args: ConnectionArguments): Promise<TlsOptions> {
     }
   }
   return { ca, cert, key, rejectUnauthorized: !insecure };
+}
+
+/** Shows heads as `curl -v` does. */
+export function traceTo(notifier: Notifier): Transport['trace'] {
+  return (direction, head) => notifier.quote(head.trimEnd().replaceAll(/^|(?<=\n)/g, `${direction} `));
 }
 
 /** `url` is the first to be requested, whose proxy and authorities are checked now. */
