@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { deferBuiltins, escapeNonAscii, onlySubcommand, serve, transformSources, useChunks } from './bundling.mjs';
 import { writeCodeCaches } from './code-cache.mjs';
+import { writeManPage } from './man-page.mjs';
 import { writeNotices } from './notices.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -144,4 +145,5 @@ writeNotices([
   ...results.flatMap(({ metafile }) => Object.keys(metafile.inputs)),
   ...GRAMMARS.map((path) => `node_modules/${path}`),
 ]);
+await writeManPage('dist/retryctl.1');
 await writeCodeCaches();

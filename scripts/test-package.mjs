@@ -29,6 +29,7 @@ function useIt({ folder, retryctl }, hasKoffi) {
   assert.match(use('check -', 'gcloud tasks queues create mail --max-attempts=3'), /mail +tasks +2/);
   const flaky = `${retryctl} run -q --profile local --min-backoff 1ms --shell 'cat; ((RETRYCTL_ATTEMPT == 3))'`;
   assert.equal(run(folder, 'sh', ['-c', `echo once | ${flaky}`]), 'once');
+  assert.equal(use('run --each -j 2 echo item', 'a\nb\n'), 'item a\nitem b');
   // Only koffi lets a pipe go unread.
   const leftInPipe = run(folder, 'sh', [
     '-c',
@@ -49,7 +50,9 @@ try {
     'git URL, globally': [gitUrl, ['--global']],
   };
   for (const [name, [spec, flags]] of Object.entries(ways)) {
-    useIt(install(name, spec, flags), !flags.includes('--omit=optional'));
+    const installed = install(name, spec, flags);
+    useIt(installed, !flags.includes('--omit=optional'));
+    if (flags.includes('--global')) assert.ok(existsSync(join(installed.folder, 'share/man/man1/retryctl.1')));
     console.log(`installed and ran: ${name}`);
   }
 } finally {

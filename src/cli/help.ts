@@ -5,7 +5,7 @@ import { print } from '../system/output.ts';
 import type { Subcommand, SubcommandEntry } from './flags/subcommand.ts';
 import { shortHelpOf, shortProgramHelp } from './short-help.ts';
 
-const TIMES = 'A time is written as 500ms, 30s, 1m30s, PT1M30S or "2 minutes". A bare number is seconds.';
+export const TIMES = 'A time is written as 500ms, 30s, 1m30s, PT1M30S or "2 minutes". A bare number is seconds.';
 const PROGRAM_USAGE = '[flags] -- COMMAND [ARG...]\n       retryctl SUBCOMMAND [flags]';
 const PROGRAM_EXAMPLES = [
   'retryctl -- ./flaky.sh',
@@ -14,9 +14,8 @@ const PROGRAM_EXAMPLES = [
   'retryctl wait db:5432 http://api/health && ./migrate',
   'retryctl plan --max-retry-attempts 5 --min-backoff 10s --max-doublings 3',
 ];
-const SHORT_FORM =
-  'Without a subcommand, it runs COMMAND as run does, with local as the default profile. ' +
-  'For the flags, see retryctl run --help, or the same for another subcommand.';
+export const SHORT_FORM = 'Without a subcommand, it runs COMMAND as run does, with local as the default profile.';
+const WHERE_FLAGS_ARE = 'For the flags, see retryctl run --help, or the same for another subcommand.';
 const EXAMPLES_IN_SHORT_HELP = 3;
 
 /** `stdoutPage` decides on colour, so commander must not strip it. */
@@ -69,7 +68,7 @@ export function styleHelp(program: Command): Command {
 export function addProgramHelp(program: Command, subcommands: readonly SubcommandEntry[]): void {
   program.usage(PROGRAM_USAGE).helpCommand('help [subcommand]', "show a subcommand's flags");
   program.addHelpText('before', () => opening(description, PROGRAM_EXAMPLES));
-  program.addHelpText('after', () => `\n${paragraph(SHORT_FORM)}`);
+  program.addHelpText('after', () => `\n${paragraph(`${SHORT_FORM} ${WHERE_FLAGS_ARE}`)}`);
   addShortHelp(program, () => [
     opening(description, PROGRAM_EXAMPLES),
     ...shortProgramHelp(PROGRAM_USAGE, subcommands),
