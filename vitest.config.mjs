@@ -11,12 +11,22 @@ async function countCoverage() {
   };
 }
 
+/** The other tests need Linux's /proc, GNU tools or a pseudo-terminal from util-linux. */
+const PORTABLE_TESTS = [
+  'test/{policy,rules,engine}/*.test.ts',
+  'test/config/!(against-bash).test.ts',
+  'test/plan/!(write-out).test.ts',
+  'test/cli/{short-form,sources,unchecked,usage}.test.ts',
+  'test/requests/{after-success,like-grpcurl,secrets}.test.ts',
+  'test/{architecture,fuzz}.test.ts',
+];
+
 // No test is judged on speed: the time limit only ends one that hangs.
 export default defineConfig({
   plugins: process.env.COVERAGE ? [countCoverage()] : [],
   define: { WASM_FOLDER: JSON.stringify('node_modules') },
   test: {
-    include: ['test/**/*.test.ts'],
+    include: process.platform === 'linux' ? ['test/**/*.test.ts'] : PORTABLE_TESTS,
     testTimeout: 120_000,
     hookTimeout: 60_000,
     maxConcurrency: 4,
