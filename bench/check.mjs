@@ -158,6 +158,11 @@ export async function check(bench) {
     await bench.compare(`10,000 policies / 1,000 policies in one ${name}`, large, small, { rounds: 3 });
   }
 
+  for (const format of ['json', 'github', 'sarif']) {
+    const table = write('many.yaml', WRITERS.yaml(1000));
+    await bench.compare(`1,000 jobs as ${format} / as a table`, [...table, '--format', format], table, { rounds: 3 });
+  }
+
   const kinds = ['yaml', 'json', 'tf', 'sh', 'md', 'ts', 'png'];
   for (let n = 0; n < 20_000; n += 1) {
     mkdirSync(join(bench.cwd, `tree/${n % 200}`), { recursive: true });

@@ -1,5 +1,4 @@
 import { startGrpcServer } from '../test/support/grpc-server.mjs';
-import { WARM_MEMORY } from './measure.mjs';
 import { startNginx } from './nginx.mjs';
 
 const HTTP = ['retryctl', 'http', '--max-retry-attempts', '3'];
@@ -25,7 +24,7 @@ async function http(bench, { http1, http2 }) {
     const [ours, curl] = [HTTP, ['curl', '-fsS']].map((tool) => [...tool, '-o', 'out', ...flags]);
     await bench.compare(`512 MB to a file over ${name} / curl`, ours, curl, {
       rounds: 7,
-      before: `rm -f out; ${WARM_MEMORY}`,
+      before: 'rm -f out',
     });
     bench.report('memory for that', await bench.peakMemory(`MEASURED ${ours.join(' ')} && cmp out large`), ' MB');
   }

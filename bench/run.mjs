@@ -34,18 +34,20 @@ if (!names.every((name) => name in SUITES)) throw new Error(`the suites are ${Ob
 const folder = mkdtempSync(join(tmpdir(), 'retryctl-bench-'));
 try {
   const npm = (cwd, ...args) =>
-    execFileSync('npm', [...args, '--silent', '--ignore-scripts'], { cwd, encoding: 'utf8' });
+    execFileSync('npm', [...args, '--silent', '--ignore-scripts', '--no-audit'], { cwd, encoding: 'utf8' });
   const tarball = npm('.', 'pack', '--pack-destination', folder).trim().split('\n').at(-1);
   writeFileSync(join(folder, 'package.json'), '{}');
   npm(folder, 'install', `./${tarball}`, ...NPM_PEERS);
 
   // Nothing else is passed on: NODE_EXTRA_CA_CERTS alone can add 40ms to every start of Node, and hide the differences.
   const bench = new Bench(folder, {
-    PATH: `${folder}/node_modules/.bin:${process.env.PATH}`,
+    PATH: [`${folder}/node_modules/.bin`, process.env.BENCH_NODE_FOLDER ?? [], process.env.PATH].flat().join(':'),
     TMPDIR: folder,
     HOME: folder,
   });
-  console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}\n`);
+  console.log(
+    `Node ${execFileSync('node', ['-v'], { env: bench.env, encoding: 'utf8' }).trim()}, ${cpus().length} × ${cpus()[0].model}\n`,
+  );
   console.log('| What | Figure | Medians |\n| --- | --- | --- |');
   for (const name of names) await SUITES[name](bench);
 } finally {

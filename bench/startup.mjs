@@ -59,6 +59,17 @@ export async function startup(bench) {
   await bench.compare('`plan` with a schedule in a time zone / that script', scheduled, spawnOnly, {
     rounds,
   });
+  const others = {
+    '`plan --format flags`': 'plan --max-retry-attempts 5 --format flags',
+    '`run --each`, one item': 'run --each -- true',
+    '`--help`': '--help',
+  };
+  for (const [name, words] of Object.entries(others)) {
+    await bench.compare(`${name} / that script`, ['retryctl', ...words.split(' ')], spawnOnly, {
+      rounds: 40,
+      input: 'a\n',
+    });
+  }
   await bench.compare('`completion bash` / that script', ['retryctl', 'completion', 'bash'], spawnOnly, {
     rounds,
   });

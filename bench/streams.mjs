@@ -8,12 +8,12 @@ export async function streams(bench) {
   await bench.time('head -c 512M /dev/urandom >data; sync');
   if (await bench.has('/usr/bin/retry', 'Debian')) {
     const both = (script) => [OURS, THEIRS].map((tool) => script.replace('TOOL', tool));
-    const compare = (what, script, before = WARM_MEMORY) =>
+    const compare = (what, script, before = '') =>
       bench.compare(what, ...both(script), { rounds: 9, before: `rm -f out failed; ${before}` });
     await compare("512 MB of held stdout, to a pipe / Debian's retry", 'TOOL cat data | cat');
-    await compare('the same, without warming the memory', 'TOOL cat data | cat', '');
-    await compare('the same, written 4 KB at a time', 'TOOL dd if=data bs=4k | cat');
-    await compare('the same, to a file', 'TOOL cat data >out');
+    await compare('the same, on memory that has just been used', 'TOOL cat data | cat', WARM_MEMORY);
+    await compare('512 MB, written 4 KB at a time', 'TOOL dd if=data bs=4k | cat');
+    await compare('512 MB, to a file', 'TOOL cat data >out');
     await compare("512 MB of stdin, read twice / Debian's retry", `cat data | TOOL ${READ_TWICE}`);
     bench.report(
       "memory of Debian's retry at 512 MB",
