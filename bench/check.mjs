@@ -159,7 +159,7 @@ export async function check(bench) {
   }
 
   for (const format of ['json', 'github', 'sarif']) {
-    const table = write('many.yaml', WRITERS.yaml(1000));
+    const table = write('many.yaml', WRITERS.yaml(jobs(1000)));
     await bench.compare(`1,000 jobs as ${format} / as a table`, [...table, '--format', format], table, { rounds: 3 });
   }
 
