@@ -9,6 +9,19 @@ import { longName } from './flags/flag.ts';
 import type { Subcommand } from './flags/subcommand.ts';
 import { loadSubcommands } from './subcommands.ts';
 
+const SEVERAL_AT_ONCE = 'for several at once, write --each --jobs N';
+
+/** What xargs, GNU parallel and curl call the parts of `--each`. */
+const EACH_HINTS = new Map([
+  ['-P', SEVERAL_AT_ONCE],
+  ['--max-procs', SEVERAL_AT_ONCE],
+  ['-Z', SEVERAL_AT_ONCE],
+  ['--parallel', SEVERAL_AT_ONCE],
+  ['--parallel-max', SEVERAL_AT_ONCE],
+  ['-I', 'under --each, {} stands for the item without a flag'],
+  ['--keep-order', '--each keeps the order without a flag'],
+]);
+
 const longNamesOf = ({ flags }: Subcommand): string[] => Object.keys(flags).map(longName);
 
 const lettersOf = (word: string): string => word.split('').toSorted().join('');
@@ -30,6 +43,8 @@ export async function describeUnknownFlag(word: string, subcommand: Subcommand):
   const flag = word.replace(/=.*/s, '');
   const known = longNamesOf(subcommand);
   if ([...known, '--help'].includes(flag)) return `${flag} takes no value; write it alone, or leave it out`;
+  const eachHint = known.includes('--each') && (EACH_HINTS.get(flag) ?? EACH_HINTS.get(flag.slice(0, 2)));
+  if (eachHint) return `${subcommand.name} has no flag ${quote(flag)}; ${eachHint}`;
   const meant = flagMeantBy(flag, known);
   if (subcommand.takesCurlFlags && isCurlFlag(flag)) {
     const instead = meant ? `did you mean ${meant}? Or` : 'to use it,';

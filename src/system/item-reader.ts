@@ -23,7 +23,11 @@ export class ItemReader {
   }
 
   get isUsedUp(): boolean {
-    return this.#hasEnded && this.splitter.isEmpty;
+    if (!this.splitter.isEmpty) return false;
+    if (this.#hasEnded) return true;
+    // The end may have come without having been read.
+    if (this.#size === undefined) return linux()?.stateOfPipe(STDIN) === 'ended';
+    return this.splitter.position >= fstatSync(STDIN).size;
   }
 
   /** From 0 to 1, if that is known. */

@@ -236,8 +236,31 @@ describe.concurrent('ending', () => {
   });
 });
 
+describe.concurrent('messages', () => {
+  test.for(['seq 2 >items; exec <items', 'exec < <(seq 2); wait $!'])(
+    'a stop after the last item claims no unread input: %s',
+    async (input, { box }) => {
+      const script = '[ $1 = 1 ] || { kill $PPID; exec sleep 999; }';
+      const { stderr } = await box.bash(`${input}; exec ${EACH} --shell '${script}'`);
+      expect(stderr).toBe('retryctl: stopped early: 1 succeeded and 1 did not finish\n');
+    },
+  );
+
+  test.for([
+    ['echo {}', true],
+    ['echo "$1" {}', false],
+    ['echo a', false],
+  ])('a script that has {} in place of $1 gets a warning: %s', async ([script, isWarned], { box }) => {
+    const { stderr } = await box.bash(`echo a | ${EACH} --shell '${script}'`);
+    expect(stderr.includes('write "$1" for the item')).toBe(isWarned);
+  });
+});
+
 describe.concurrent('bad input', () => {
   test.for([
+    [`${EACH} -P4 -- true`, 'write --each --jobs N'],
+    ['retryctl http --parallel http://localhost:1', 'write --each --jobs N'],
+    [`${EACH} -I{} -- true`, '{} stands for the item without a flag'],
     ['retryctl run -j 2 true', '--jobs has no effect without --each'],
     [`${EACH} -j 0 -- true`, 'use 1 to 10000'],
     [`${EACH} --rate 0 -- true`, 'not a rate'],

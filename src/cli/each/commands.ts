@@ -17,6 +17,8 @@ import { type ItemRunner, runItems } from './run-items.ts';
 /** Both ends of three pipes: stdout, stderr, and the one that ends the command along with retryctl. */
 const FILES_PER_COMMAND = 6;
 
+const USES_ARGUMENT = /\$\{?[1@*]/;
+
 function withItem(argv: Argv, script: string | undefined, item: string): Argv {
   if (item.includes('\0')) throw new BadValue('an argument cannot hold NUL; if NUL ends the items, add -0');
   if (!linux() && hasRawBytes(item)) throw new BadValue('it is not UTF-8, which Node cannot pass on here');
@@ -33,6 +35,10 @@ export async function runEachCommand(
   command: Command,
   dropped: DroppedOutput | undefined,
 ): Promise<number> {
+  const script = args.flags.shell ?? '';
+  if (script.includes(PLACEHOLDER) && !USES_ARGUMENT.test(script)) {
+    running.status.warn(`--shell leaves ${PLACEHOLDER} as it is; write "$1" for the item`);
+  }
   const runner: ItemRunner = {
     begin(item, { supervision, notifier, makeSpool, makeStderr, toStdout }) {
       const argv = withItem(command.argv, args.flags.shell, item);
