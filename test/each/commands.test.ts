@@ -37,6 +37,12 @@ describe.concurrent.for([
     expect(result).toMatchObject({ stdout: 'y\ny\n0\n', stderr: '' });
   });
 
+  test('quick commands do not hold up the output of earlier ones', async ({ box }) => {
+    const script = '[ $1 != 100 ] || cp out seen; echo $1';
+    await box.bash(`seq 100 | ${EACH} -j 2 --shell '${script}' | cat >out`, { env });
+    expect(box.lines('seen').length).toBeGreaterThan(20);
+  });
+
   test('a low limit on open files lowers the jobs, and fails no item', async ({ box }) => {
     const script = `[ $1 != 1 ] || ${AWAIT('last')}; head -c 20000 /dev/zero; [ $1 != 100 ] || touch last`;
     const { stdout, stderr } = await box.bash(
@@ -242,7 +248,7 @@ describe.concurrent('messages', () => {
     async (input, { box }) => {
       const script = '[ $1 = 1 ] || { kill $PPID; exec sleep 999; }';
       const { stderr } = await box.bash(`${input}; exec ${EACH} --shell '${script}'`);
-      expect(stderr).toBe('retryctl: stopped early: 1 succeeded and 1 did not finish\n');
+      expect(stderr).toContain('stopped early: 1 succeeded and 1 did not finish; --failed-items FILE would');
     },
   );
 

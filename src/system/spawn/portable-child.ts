@@ -8,7 +8,8 @@ function exitOf(child: ChildProcess): Promise<ChildExit> {
   return new Promise((resolve) => {
     child.once('exit', (code, name) => {
       const signal = name && SIGNALS[name];
-      resolve({ status: code ?? statusOfSignal(signal ?? 0), signal });
+      // Node handles SIGCHLD for as long as it keeps coming. Commands started from there would starve timers and writes.
+      setImmediate(resolve, { status: code ?? statusOfSignal(signal ?? 0), signal });
     });
   });
 }
