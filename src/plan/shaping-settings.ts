@@ -9,7 +9,7 @@ import { BEYOND_ALL_LIMITS, type Phase } from '../policy/waits/stretch.ts';
 export const CONDITION_FIELDS: readonly Field[] = ['retryOn', 'retryStatusCodes'];
 
 /** The count as the user spelt it, or else as its profile does. */
-export function countSettingOf({ policy, settings }: Resolved): SettingName {
+function countSettingOf({ policy, settings }: Resolved): SettingName {
   const typed = (['tries', 'maxAttempts', 'maxRetryAttempts'] as const).find(
     (name) => settings[name]?.origin === 'flag',
   );

@@ -30,3 +30,8 @@ export function toBytes(text: string): Buffer {
 
 /** A path as `node:fs` needs it. */
 export const systemPath = (path: string): string | Buffer => (hasRawBytes(path) ? toBytes(path) : path);
+
+export function percentEncode(bytes: Buffer, unsafe: RegExp): string {
+  const escape = (byte: string): string => `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
+  return bytes.toString('latin1').replaceAll(unsafe, escape);
+}

@@ -1,9 +1,5 @@
 // A request's path and query. The URL class would escape characters that curl sends as typed, which breaks signatures.
-
-export function percentEncode(bytes: Buffer, unsafe: RegExp): string {
-  const escape = (byte: string): string => `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
-  return bytes.toString('latin1').replaceAll(unsafe, escape);
-}
+import { percentEncode } from '../system/bytes.ts';
 
 /** Escapes all but letters, digits and `-._~`, so that the result is one segment or value. */
 export const encodeComponent = (bytes: Buffer): string => percentEncode(bytes, /[^\w.~-]/g);

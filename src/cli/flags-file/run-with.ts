@@ -1,6 +1,6 @@
 // Runs a subcommand with the flags from `--flags-file`, or else from RETRYCTL_FLAGS_FILE, in front of the typed ones.
 import { BadValue, placed, placeOf, quote, UsageError } from '../../common/problems.ts';
-import type { CommandLine, Use } from '../arguments.ts';
+import { type CommandLine, isStdinPath, type Use } from '../arguments.ts';
 import { findFlag, longName } from '../flags/flag.ts';
 import { FLAGS_FILE_VARIABLE, type Subcommand } from '../flags/subcommand.ts';
 import { loadSubcommands } from '../subcommands.ts';
@@ -15,7 +15,6 @@ const MOST_FILES = 32;
 const MOST_MISTAKES = 10;
 
 const namesFile = ({ name }: Use): boolean => name === 'flagsFile';
-const isStdin = (path: string): boolean => path === '-' || path === '/dev/stdin';
 
 class LayerReader {
   readonly paths: string[] = [];
@@ -69,7 +68,7 @@ class LayerReader {
 
 function defaultFile(): Use {
   const text = process.env[FLAGS_FILE_VARIABLE] ?? '';
-  if (!isStdin(text)) return { name: 'flagsFile', label: FLAGS_FILE_VARIABLE, text };
+  if (!isStdinPath(text)) return { name: 'flagsFile', label: FLAGS_FILE_VARIABLE, text };
   throw new UsageError([`${FLAGS_FILE_VARIABLE} would take the stdin of every retryctl; name a file`]);
 }
 
@@ -93,7 +92,7 @@ export async function runWithFlagsFiles(subcommand: Subcommand, typed: CommandLi
   const reader = new LayerReader(subcommand, isDefault ? skippedInDefaultFile(subcommand) : []);
   const layers = await reader.layersOf(isDefault ? [defaultFile()] : typed.uses);
   const uses = [...layers, { uses: typed.uses, hasOperands: typed.operands.length > 0 }].reduce(override, []);
-  const stdinReader = reader.paths.some(isStdin) ? '--flags-file' : undefined;
+  const stdinReader = reader.paths.some(isStdinPath) ? '--flags-file' : undefined;
   try {
     return await subcommand.run({ ...typed, uses, stdinReader });
   } catch (error) {

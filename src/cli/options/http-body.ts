@@ -22,7 +22,7 @@ export interface RequestBody {
   readonly mustBeJson?: boolean;
 }
 
-export const DATA_FLAGS = ['data', 'dataBinary', 'dataRaw', 'dataUrlencode'] as const;
+const DATA_FLAGS = ['data', 'dataBinary', 'dataRaw', 'dataUrlencode'] as const;
 /** Only flags of one kind can be used together. */
 const KINDS = [DATA_FLAGS, ['json'], ['form'], ['uploadFile'], ['messageBody'], ['messageBodyFromFile']] as const;
 export const NO_ITEM = Buffer.alloc(0);

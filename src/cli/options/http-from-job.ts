@@ -4,7 +4,7 @@ import { quote } from '../../common/problems.ts';
 import { listWords } from '../../common/words.ts';
 import type { JobRequest, Value } from '../../config/declaration.ts';
 import { checkHeader, type HeaderEdit, layerHeaders } from '../../transport/headers.ts';
-import { percentEncode } from '../../transport/request-target.ts';
+import { percentEncode } from '../../system/bytes.ts';
 import { type Header, headerValue } from '../../transport/request.ts';
 import { isCredential } from '../../transport/secrets.ts';
 import type { Arguments } from '../arguments.ts';

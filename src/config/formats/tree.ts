@@ -21,6 +21,8 @@ export interface Tree {
 export const camelCase = (name: string): string =>
   name.replaceAll(/[-_]([a-z])/g, (_, letter: string) => letter.toUpperCase());
 
+export const snakeCase = (name: string): string => name.replaceAll(/(?<=[a-z\d])[A-Z]/g, '_$&').toLowerCase();
+
 const isNull = ({ text, items, members, unknown }: Tree): boolean =>
   (text ?? items ?? members ?? unknown) === undefined;
 
@@ -32,5 +34,7 @@ export function member(tree: Tree | undefined, path: string): Tree | undefined {
     return found && !isNull(found) ? found : undefined;
   }, tree);
 }
+
+export const itemsAt = (tree: Tree | undefined, path: string): readonly Tree[] => member(tree, path)?.items ?? [];
 
 export const hasMember = (tree: Tree, path: string): boolean => member(tree, path) !== undefined;

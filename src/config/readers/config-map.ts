@@ -2,7 +2,7 @@
 import { PROTOBUF_DURATIONS } from '../../policy/duration-syntax.ts';
 import type { Declaration } from '../declaration.ts';
 import { treesOf } from '../formats/data.ts';
-import { member, type Tree } from '../formats/tree.ts';
+import { itemsAt, member, type Tree } from '../formats/tree.ts';
 import { isSyntaxError, Unreadable, type Used } from '../formats/unreadable.ts';
 import { DATA_POLICY } from '../prefilters.ts';
 import type { Context } from '../services/service.ts';
@@ -14,7 +14,7 @@ const ENVOY_POLICY = /retry_?policy["']?:[\s{]*["']?(retry_?on|num_?retries|per_
 
 function configMapsIn(tree: Tree): Tree[] {
   if (member(tree, 'kind')?.text === 'ConfigMap') return [tree];
-  return (tree.items ?? member(tree, 'items')?.items ?? []).flatMap(configMapsIn);
+  return (tree.items ?? itemsAt(tree, 'items')).flatMap(configMapsIn);
 }
 
 function withLines(tree: Tree, lineOf: (line: number) => number): Tree {

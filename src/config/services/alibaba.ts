@@ -8,7 +8,7 @@ import { defaultPolicyApplies } from '../../rules/codes/disabled-still-retries.t
 import type { Finding } from '../../rules/list.ts';
 import type { Declaration, Value } from '../declaration.ts';
 import { jsonInText } from '../formats/json-in-text.ts';
-import { camelCase, member, type Tree } from '../formats/tree.ts';
+import { camelCase, itemsAt, member, type Tree } from '../formats/tree.ts';
 import type { Context, FieldPaths, Place, Service } from './service.ts';
 import { blockErrors, invalid, namesIn } from './shared/blocks.ts';
 import { gatewayPolicy, type GatewayRules } from './shared/gateway.ts';
@@ -28,7 +28,7 @@ function blockOf(tree: Tree): Tree {
 
 /** Many programs have a `retry` block with `attempts`, so that alone is not enough. */
 function isGateways(block: Tree): boolean {
-  const conditions = member(block, 'retryOn')?.items ?? [];
+  const conditions = itemsAt(block, 'retryOn');
   const hasOnlyOwnKeys = block.members?.every(({ key }) => KEYS.includes(key));
   const hasSwitch = (member(block, 'status') ?? member(block, 'enable')) !== undefined;
   if (conditions.some(({ text }) => ENVOY_CONDITIONS.some((name) => name === text))) return hasOnlyOwnKeys || hasSwitch;

@@ -1,5 +1,5 @@
 // Istio's EnvoyFilter. A patch that adds a whole route or host is plain Envoy config, and is found as such.
-import { member, type Tree } from '../formats/tree.ts';
+import { itemsAt, member, type Tree } from '../formats/tree.ts';
 import { checkEnvoyFields, ENVOY, envoy, readRouteAction } from './envoy.ts';
 import type { Service } from './service.ts';
 import { type Gateway, readRoute } from './shared/gateway.ts';
@@ -33,7 +33,7 @@ export const envoyFilter: Service = {
     const holder = isHost ? value : member(value, 'route');
     const blocks = [...ownBlocks(value), ...ownBlocks(member(value, 'route'))];
     const stray = strayBlocksIn({ ...value, members: blocks }, [member(holder, ENVOY.block)]);
-    const addedActions = (member(value, 'routes')?.items ?? []).flatMap((route) => member(route, 'route') ?? []);
+    const addedActions = itemsAt(value, 'routes').flatMap((route) => member(route, 'route') ?? []);
     return [
       ...(holder ? readRoute(isHost ? ENVOY : ROUTE_PATCH, holder, name, context) : []),
       ...addedActions.flatMap((action) => readRouteAction(action, name, context)),

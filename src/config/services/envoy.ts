@@ -4,7 +4,7 @@ import { checkHasConditions } from '../../rules/codes/no-conditions.ts';
 import { checkDefaultRouteTimeout, DEFAULT_ROUTE_TIMEOUT } from '../../rules/codes/route-timeout.ts';
 import type { Finding } from '../../rules/list.ts';
 import type { Declaration, Value } from '../declaration.ts';
-import { hasMember, member, type Tree } from '../formats/tree.ts';
+import { hasMember, itemsAt, member, type Tree } from '../formats/tree.ts';
 import type { Context, Service } from './service.ts';
 import { likeness, missingFields, namesIn } from './shared/blocks.ts';
 import { type Gateway, readRoute } from './shared/gateway.ts';
@@ -88,7 +88,7 @@ function readVirtualHost(host: Tree, name: string, context: Context): Declaratio
   const [policy] = readRoute(ENVOY, host, name, context);
   if (!policy) return [];
   const byTimeout = new Map<string | undefined, Declaration>();
-  for (const route of member(host, 'routes')?.items ?? []) {
+  for (const route of itemsAt(host, 'routes')) {
     const action = member(route, 'route');
     if (!action || hasMember(action, ENVOY.block)) continue;
     const inherited = onRoute(policy, action);

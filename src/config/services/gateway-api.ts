@@ -3,7 +3,7 @@ import { MILLISECOND, SECOND } from '../../common/duration.ts';
 import type { DurationSyntax } from '../../policy/duration-syntax.ts';
 import { waitsAreEnvoys } from '../../rules/codes/condition-not-modelled.ts';
 import type { Finding } from '../../rules/list.ts';
-import { member, type Tree } from '../formats/tree.ts';
+import { itemsAt, member, type Tree } from '../formats/tree.ts';
 import type { Service } from './service.ts';
 import { invalid } from './shared/blocks.ts';
 import { type Gateway, readRoute } from './shared/gateway.ts';
@@ -19,7 +19,7 @@ export const GATEWAY_API_DURATIONS: DurationSyntax = {
 };
 
 function checkCodes(block: Tree): Finding[] {
-  return (member(block, 'codes')?.items ?? [])
+  return itemsAt(block, 'codes')
     .filter(({ text = '' }) => /^[1-3]\d\d$/.test(text))
     .map(({ text, line }) => invalid(`codes ${text}: the Gateway API takes 400 to 599; remove it`, line));
 }
@@ -55,7 +55,7 @@ export const gatewayApi: Service = {
     const route = kubernetesObject(object, ['HTTPRoute']);
     if (!route || !mayBeOfGroup(object, 'gateway.networking.k8s.io')) return undefined;
     const { name, spec } = route;
-    const rules = member(spec, 'rules')?.items ?? [];
+    const rules = itemsAt(spec, 'rules');
     const stray = strayBlocksIn(
       object,
       rules.map((rule) => member(rule, GATEWAY.block)),

@@ -8,7 +8,7 @@ import { isMultiplier } from '../../policy/resolve-waits.ts';
 import { checkAttemptsCap, MOST_GRPC_ATTEMPTS } from '../../rules/codes/attempts-capped.ts';
 import { fieldNotModelled } from '../../rules/codes/condition-not-modelled.ts';
 import type { Declaration, Dialect } from '../declaration.ts';
-import { member, type Tree } from '../formats/tree.ts';
+import { itemsAt, member, type Tree } from '../formats/tree.ts';
 import type { Context, FieldPaths, Service } from './service.ts';
 import { blockErrors, invalid, likeness, missingFields, namesIn, openBlockErrors } from './shared/blocks.ts';
 import { isRetryBlock, misplacedPolicies, strayBlocksIn } from './shared/misplaced.ts';
@@ -91,7 +91,7 @@ function readHedgingPolicy(block: Tree): Reading {
 
 /** As in `shop.Cart/Add`, from the first of its names. */
 function nameOf(method: Tree): string | undefined {
-  const [first] = member(method, 'name')?.items ?? [];
+  const [first] = itemsAt(method, 'name');
   const parts = ['service', 'method'].map((key) => member(first && withLowerCaseKeys(first), key)?.text);
   return parts.filter(Boolean).join('/') || undefined;
 }

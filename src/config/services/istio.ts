@@ -6,7 +6,7 @@ import type { DurationSyntax } from '../../policy/duration-syntax.ts';
 import { retriesAreOff } from '../../rules/codes/fault-disables-retries.ts';
 import type { Finding } from '../../rules/list.ts';
 import type { Declaration } from '../declaration.ts';
-import { member, type Tree } from '../formats/tree.ts';
+import { itemsAt, member, type Tree } from '../formats/tree.ts';
 import type { Context, Service } from './service.ts';
 import { invalid, likeness, namesIn } from './shared/blocks.ts';
 import { type Gateway, readRoute } from './shared/gateway.ts';
@@ -100,7 +100,7 @@ export const istio: Service = {
     const resource = kubernetesObject(object, ['VirtualService', 'DestinationRule']);
     if (!resource) return undefined;
     const { name, spec } = resource;
-    const routes = member(spec, 'http')?.items ?? [];
+    const routes = itemsAt(spec, 'http');
     const read = routes.map((route) => member(route, GATEWAY.block));
     const stray = mayBeOfGroup(object, 'networking.istio.io') ? strayBlocksIn(object, read) : [];
     return [...readRoutes(routes, name, context), ...misplacedPolicies(stray, { name, profile: 'gateway' }, PLACE)];

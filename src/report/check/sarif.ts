@@ -4,7 +4,7 @@ import type { CheckResult } from '../../check/check-paths.ts';
 import { allFindings, type PlacedFinding } from '../../check/verdict.ts';
 import { CODES, RULES, severityOf } from '../../rules/list.ts';
 import type { Rule } from '../../rules/rule.ts';
-import { toBytes } from '../../system/bytes.ts';
+import { percentEncode, toBytes } from '../../system/bytes.ts';
 import { jsonList, type JsonObject } from '../json.ts';
 import { messageForCi, pathForCi } from './ci.ts';
 
@@ -12,9 +12,7 @@ const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schem
 
 /** By bytes, as a name need not be UTF-8. */
 function uriOf(path: string): string {
-  const escaped = toBytes(path)
-    .toString('latin1')
-    .replaceAll(/[^\w./~-]/g, (byte) => `%${Buffer.from(byte, 'latin1').toString('hex').toUpperCase()}`);
+  const escaped = percentEncode(toBytes(path), /[^\w./~-]/g);
   return path.startsWith('/') ? `file://${escaped}` : escaped;
 }
 

@@ -1,6 +1,7 @@
 // A policy as flags or as Terraform, which read back as the same timeline.
 import { DAY, formatDuration, MILLISECOND, type Nanos, SECOND } from '../../common/duration.ts';
 import { Problems, UsageError } from '../../common/problems.ts';
+import { snakeCase } from '../../config/formats/tree.ts';
 import { SERVICES } from '../../config/services/list.ts';
 import type { FieldPaths } from '../../config/services/service.ts';
 import type { Plan } from '../../plan/plan.ts';
@@ -93,7 +94,7 @@ export function planAsTerraform({ request: { resolved } }: Plan): string {
   const { policy, names } = asTheServiceHasIt(resolved, fields);
   const valueOf = (name: SettingName): string | undefined =>
     spell(policy, name, (duration) => `"${inSeconds(duration)}"`)?.replace('unlimited', '-1');
-  const keyOf = (name: SettingName): string => (fields[name] ?? name).replaceAll(/[A-Z]/g, '_$&').toLowerCase();
+  const keyOf = (name: SettingName): string => snakeCase(fields[name] ?? name);
   const width = Math.max(...names.map((name) => keyOf(name).length));
   const deadline = valueOf('attemptDeadline');
   return [

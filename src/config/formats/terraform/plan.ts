@@ -1,5 +1,5 @@
 // The output of `terraform show -json`, for a plan or for the state. Terraform has evaluated everything in it.
-import { member, type Tree } from '../tree.ts';
+import { itemsAt, member, type Tree } from '../tree.ts';
 import { type Budget, REPORT_STEPS } from './budget.ts';
 import type { Resource } from './resources.ts';
 import { RETRY_BLOCKS } from './schema.ts';
@@ -8,7 +8,6 @@ const SERVICE_RESOURCE = /^(google|alicloud)_/;
 const UNKNOWN = '(known after apply)';
 
 const textAt = (tree: Tree | undefined, path: string): string => member(tree, path)?.text ?? '';
-const itemsAt = (tree: Tree | undefined, path: string): readonly Tree[] => member(tree, path)?.items ?? [];
 const byKey = (tree: Tree | undefined): Map<string, Tree> => new Map(tree?.members?.map((part) => [part.key, part]));
 
 const sizeOf = ({ items, members }: Tree): number =>

@@ -1,9 +1,8 @@
 // What `terraform validate` refuses in a resource, although the service's API would take it.
 import type { Finding } from '../../../rules/list.ts';
+import { snakeCase } from '../tree.ts';
 import { RETRY_BLOCKS } from './schema.ts';
 import type { Block } from './syntax.ts';
-
-const snakeCase = (name: string): string => name.replaceAll(/(?<=[a-z])[A-Z]/g, '_$&').toLowerCase();
 
 function misspelt(name: string, line: number): Finding[] {
   if (!/[a-z][A-Z]/.test(name)) return [];

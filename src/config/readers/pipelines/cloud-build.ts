@@ -1,12 +1,10 @@
 import { type Excerpt, joinExcerpts, onLine, replaceIn } from '../../formats/excerpt.ts';
 import { placeholder } from '../../formats/shell/words.ts';
-import { member, type Tree } from '../../formats/tree.ts';
+import { itemsAt, member, type Tree } from '../../formats/tree.ts';
 import { Environment, excerptOf, type Pipeline } from './pipeline.ts';
 
 const SUBSTITUTION = /\$\$|\$([A-Z_][A-Z\d_]*)|\$\{([A-Z_][A-Z\d_]*)([^{}\n]{0,200})\}/g;
 const SHELL = /^(\S*\/)?(ba)?sh$/;
-
-const itemsAt = (tree: Tree, path: string): readonly Tree[] => member(tree, path)?.items ?? [];
 
 class Build {
   readonly #substitutions = new Map<string, string>();

@@ -2,7 +2,7 @@
 import { quote } from '../../../common/problems.ts';
 import { replaceIn } from '../../formats/excerpt.ts';
 import { placeholder } from '../../formats/shell/words.ts';
-import { member, type Tree } from '../../formats/tree.ts';
+import { itemsAt, member, type Tree } from '../../formats/tree.ts';
 import { GCLOUD_COMMAND } from '../../prefilters.ts';
 import { notShell } from '../unread.ts';
 import { Environment, excerptOf, type Pipeline } from './pipeline.ts';
@@ -54,7 +54,7 @@ function readJob(job: Tree, workflow: Tree, outer: Environment, pipeline: Pipeli
     );
   const defaultShell = member(job, 'defaults.run.shell') ?? member(workflow, 'defaults.run.shell');
   let shared = withEnv(job, outer, pipeline);
-  for (const step of member(job, 'steps')?.items ?? []) {
+  for (const step of itemsAt(job, 'steps')) {
     const run = member(step, 'run');
     const shell = (member(step, 'shell') ?? defaultShell)?.text ?? (isWindows ? 'PowerShell' : 'bash');
     pipeline.handled.add(pipeline.reader.budget.spendOn(run?.text ?? ''));

@@ -3,7 +3,7 @@ import { quote } from '../../../common/problems.ts';
 import { closestName } from '../../../common/suggest.ts';
 import { listWords } from '../../../common/words.ts';
 import type { Finding } from '../../../rules/list.ts';
-import { camelCase, member, type Tree } from '../../formats/tree.ts';
+import { camelCase, member, snakeCase, type Tree } from '../../formats/tree.ts';
 import type { Context, FieldPaths } from '../service.ts';
 
 /** Of one block's unknown fields. */
@@ -19,7 +19,6 @@ export function namesIn(fields: FieldPaths, within = ''): string[] {
 
 export const invalid = (message: string, line: number): Finding => ({ code: 'invalid-value', message, line });
 
-const snakeCase = (name: string): string => name.replaceAll(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 const speltLike = (example: string, name: string): string => (example.includes('_') ? snakeCase(name) : name);
 
 /** Each setting's name, in snake case if the example is. */
