@@ -12,7 +12,8 @@ import type { ArgumentsOf } from '../arguments.ts';
 import { PLACEHOLDER } from '../flags/each.ts';
 import type { RUN_FLAGS } from '../flags/run.ts';
 import type { RunningOptions } from '../options/running.ts';
-import { type ItemRunner, runItems } from './run-items.ts';
+import type { ItemRunner } from './item-runner.ts';
+import { runItems } from './run-items.ts';
 
 /** Both ends of three pipes: stdout, stderr, and the one that ends the command along with retryctl. */
 const FILES_PER_COMMAND = 6;

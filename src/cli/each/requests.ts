@@ -13,7 +13,8 @@ import type { HttpArguments } from '../options/http-body.ts';
 import { type Output, remoteName } from '../options/http-output.ts';
 import type { Requests } from '../options/http-request.ts';
 import type { RunningOptions } from '../options/running.ts';
-import { type ItemRunner, runItems } from './run-items.ts';
+import type { ItemRunner } from './item-runner.ts';
+import { runItems } from './run-items.ts';
 
 /** A connection, an idle one, a file to save, a name look-up, and two more while a hook has its pipes. */
 const FILES_PER_REQUEST = 6;
