@@ -60,6 +60,11 @@ async function borrowSocket(route: Route, connection: Connection, idleSockets: I
   return socket;
 }
 
+function withDefaultHeaders(request: Request, defaults: readonly Header[]): Request {
+  const missing = defaults.filter(([name]) => headerValue(request.headers, name) === undefined);
+  return { ...request, headers: [...request.headers, ...missing] };
+}
+
 async function send(
   request: Request,
   transport: Transport,
@@ -82,16 +87,17 @@ async function send(
 
   const declined = transport.http2 === 'preferred' && 'alpnProtocol' in socket && socket.alpnProtocol !== 'h2';
   const usesHttp2 = transport.http2 !== 'never' && !declined;
-  const isProxied = route.proxy && !usesHttp2 && isForwarded(route);
-  const added: Header[] = usesHttp2 ? [] : [['Connection', keepsAlive ? 'keep-alive' : 'close']];
-  if (isProxied && route.proxy) added.push(...proxyHeaders(route.proxy));
-  const sent = {
-    ...request,
-    headers: [...request.headers, ...added.filter(([name]) => headerValue(request.headers, name) === undefined)],
-  };
-  transport.trace?.('>', maskHead(headOf(sent, usesHttp2 ? '2' : '1.1')));
-  if (usesHttp2) return (await import('./http2.ts')).sendHttp2(socket, sent, connection);
-  return (await import('./http1.ts')).sendHttp1(socket, sent, isProxied ? url.origin + target : target, connection);
+  if (usesHttp2) {
+    transport.trace?.('>', maskHead(headOf(request, '2')));
+    return (await import('./http2.ts')).sendHttp2(socket, request, connection);
+  }
+  const forwarder = isForwarded(route) ? route.proxy : undefined;
+  const sent = withDefaultHeaders(request, [
+    ['Connection', keepsAlive ? 'keep-alive' : 'close'],
+    ...(forwarder ? proxyHeaders(forwarder) : []),
+  ]);
+  transport.trace?.('>', maskHead(headOf(sent, '1.1')));
+  return (await import('./http1.ts')).sendHttp1(socket, sent, forwarder ? url.origin + target : target, connection);
 }
 
 /**
