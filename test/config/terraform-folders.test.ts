@@ -150,7 +150,7 @@ describe('terraform show -json', () => {
       planned_values: { root_module: module },
       prior_state: { format_version: '1.0', values: { root_module: module } },
       resource_changes: [{ address, type, change }, pending(other)],
-      relevant_attributes: attribute && [{ resource: `${other}.x`, attribute }],
+      relevant_attributes: attribute && [{ resource: pending(other).address, attribute }],
       configuration: { root_module: { module_calls: { m: { module: { resources } } } } },
     };
     expect(await summarize('plan.json', JSON.stringify(plan))).toEqual([summary]);

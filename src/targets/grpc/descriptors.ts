@@ -1,5 +1,6 @@
 // Schemas in their binary form. The library's code for that is slow to load, and `--proto` does not need it.
 import protobuf, { type Root } from 'protobufjs';
+// oxlint-disable-next-line import/no-unassigned-import -- it adds Root.fromDescriptor
 import 'protobufjs/ext/descriptor.js';
 import { quote } from '../../common/problems.ts';
 import { readWhole } from '../../system/files.ts';
