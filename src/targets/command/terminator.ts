@@ -104,7 +104,8 @@ export class Terminator {
     let members: ProcessInfo[] = [];
     await this.#poll(() => {
       members = this.#endOrphans();
-      const awaited = members.find(({ pid }) => this.#send(pid, 0));
+      // The oldest is named. Its children may have lower pids, since those wrap around.
+      const awaited = members.toSorted((a, b) => a.started - b.started).find(({ pid }) => this.#send(pid, 0));
       if (awaited && explainAt !== undefined && systemClock.now() >= explainAt) {
         explainAt = undefined;
         this.#notifier.note(
