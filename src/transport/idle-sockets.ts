@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 /** Servers close an idle connection after two seconds or more, and a request that crosses that is lost. */
 const LONGEST_IDLE_MS = 1000;
 /** Some servers hang up after each response without saying so. One that has not within this time keeps connections. */
-const PROBATION_MS = 20;
+const PROBATION_MS = 100;
 const MOST_SERVERS_REMEMBERED = 1000;
 
 interface Idle {
@@ -34,16 +34,24 @@ export class IdleSockets {
     this.#keepsOpen.set(server, keepsOpen);
   }
 
+  #rememberFirst(server: string, keepsOpen: boolean): void {
+    if (!this.#keepsOpen.has(server)) this.#remember(server, keepsOpen);
+  }
+
   /** `isPromised` is whether the server has said that it keeps the connection open. */
   put(server: string, socket: Socket, isPromised: boolean): void {
-    if (isPromised && !this.#keepsOpen.has(server)) this.#remember(server, true);
+    if (isPromised) this.#rememberFirst(server, true);
     const drop = (): void => {
+      if (socket.readableEnded && performance.now() - idle.since < LONGEST_IDLE_MS) this.#rememberFirst(server, false);
       this.#remove(idle);
       socket.destroy();
     };
     const idle = { server, socket, since: performance.now(), drop };
     for (const event of UNWANTED_EVENTS) socket.on(event, drop);
-    if (this.#idle.push(idle) > this.most) this.#idle[0]?.drop();
+    if (this.#idle.push(idle) <= this.most) return;
+    // The oldest stays if it has yet to show what its server does.
+    const [oldest, next] = this.#idle;
+    (oldest && this.#keepsOpen.has(oldest.server) ? oldest : next)?.drop();
   }
 
   async take(server: string): Promise<Socket | undefined> {
@@ -55,7 +63,7 @@ export class IdleSockets {
     const keepsOpen = this.#keepsOpen.get(server);
     const idle = this.#idle.find((each) => each.server === server && (keepsOpen ?? now - each.since > PROBATION_MS));
     if (!idle) return undefined;
-    if (!keepsOpen) this.#remember(server, true);
+    this.#rememberFirst(server, true);
     this.#remove(idle);
     return idle.socket;
   }
