@@ -31,6 +31,8 @@ export default defineConfig({
     hookTimeout: 60_000,
     maxConcurrency: 4,
     maxWorkers: 2,
+    // Starting a worker and loading the source again for each file would take a fifth of the time.
+    isolate: false,
     chaiConfig: { truncateThreshold: 400 },
   },
 });

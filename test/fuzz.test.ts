@@ -14,9 +14,8 @@ import { parseMethodName } from '../src/targets/grpc/schema.ts';
 import { parseHeader, parseMethod } from '../src/transport/headers.ts';
 import { parseUrl } from '../src/transport/url.ts';
 import { reviewText } from './support/configs.ts';
+import { FACTOR } from './support/fuzz-factor.ts';
 
-/** FUZZ=50 runs fifty times as long, from other seeds. */
-const FACTOR = Number(process.env.FUZZ ?? 1);
 const settings = (numRuns) => ({ seed: FACTOR, numRuns: numRuns * FACTOR });
 
 const PIECES = [

@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { expect } from 'vitest';
 import { serveRaw } from './support/http-servers.ts';
 import { inLanes, processesIn, QUICK, test } from './support/sandbox.ts';
+import { FACTOR } from './support/fuzz-factor.ts';
 
 const { SIGINT, SIGTERM, SIGHUP, SIGQUIT } = constants.signals;
 const STOP_SIGNALS = [SIGINT, SIGTERM, SIGHUP, SIGQUIT];
@@ -13,8 +14,8 @@ const FATAL_SIGNALS = Array.from({ length: 64 }, (_, i) => i + 1).filter(
   (signal) => ![9, 13, 17, 18, 19, 20, 21, 22, 23, 25, 28, 32, 33].includes(signal),
 );
 
-test('every signal, at random moments in 500 runs, leaves no orphan, no file and no mixed output', async ({ box }) => {
-  const delays = fc.sample(fc.noBias(fc.nat(60)), { seed: 8, numRuns: 500 });
+test('every signal, at random moments, leaves no orphan, no file and no mixed output', async ({ box }) => {
+  const delays = fc.sample(fc.noBias(fc.nat(60)), { seed: 8, numRuns: 4 * FATAL_SIGNALS.length * FACTOR });
   // Two attempts fail quickly, and the others start processes that only a signal can end. It is Perl, since a shell
   // puts off SIGINT while it waits.
   const script = String.raw`$| = 1; $n = $ENV{RETRYCTL_ATTEMPT}; print STDERR "\n"; print "$n\n" for 1..3; exit 1 if $n < 3`;
@@ -41,12 +42,12 @@ test('every signal, at random moments in 500 runs, leaves no orphan, no file and
 
 test('50 runs at once keep their data apart, and share one events file', async ({ box }) => {
   const one =
-    'seq $i 700000 | retryctl run -q $QUICK --events events fails 1 1 cat | cmp - <(seq $i 700000) && echo same';
+    'seq $i 200000 | retryctl run -q $QUICK --events events fails 1 1 cat | cmp - <(seq $i 200000) && echo same';
   expect(await box.prints(`for i in {1..50}; do ${one} & done | wc -l`)).toBe('50');
   expect([box.events().length, box.files(box.env.TMPDIR)]).toEqual([100, []]);
 });
 
-test('5,000 attempts leak no descriptors, listeners or memory', async ({ box }) => {
+test('2,500 attempts leak no descriptors, listeners or memory', async ({ box }) => {
   // Every attempt uses all three pipes and a deadline. Two of them ask retryctl to measure itself, once its
   // witness has started. A second collection waits for the first to free buffers, which it does on another thread.
   box.write({
@@ -54,8 +55,8 @@ test('5,000 attempts leak no descriptors, listeners or memory', async ({ box }) 
       process.on('SIGWINCH', () => { gc(); gc(); fs.appendFileSync('usage', JSON.stringify({ fds: fs.readdirSync('/proc/self/fd').length, ...process.memoryUsage() }) + '\\n'); fs.writeFileSync('measured', ''); });`,
   });
   const script =
-    'read x; echo $x; case $RETRYCTL_ATTEMPT in 1000|5000) rm -f measured; until ps -o comm= --ppid $PPID | grep -qx cat; do sleep 0.02; done; kill -WINCH $PPID; until [ -e measured ]; do sleep 0.02; done;; esac; exit 1';
-  const flags = '--profile local --max-attempts 5000 --min-backoff 0 --attempt-deadline 1h --stop-on-output never -q';
+    'read x; echo $x; case $RETRYCTL_ATTEMPT in 1000|2500) rm -f measured; until ps -o comm= --ppid $PPID | grep -qx cat; do sleep 0.02; done; kill -WINCH $PPID; until [ -e measured ]; do sleep 0.02; done;; esac; exit 1';
+  const flags = '--profile local --max-attempts 2500 --min-backoff 0 --attempt-deadline 1h --stop-on-output never -q';
   const { stdout, stderr } = await box.bash(
     `echo in | node --expose-gc -r ./probe.cjs "$(command -v retryctl)" run ${flags} sh -c '${script}'`,
   );

@@ -4,9 +4,8 @@ import { readShell } from '../../src/config/readers/shell.ts';
 import { settingsMeantBy } from '../../src/config/services/guess.ts';
 import { randomScripts } from '../support/random-scripts.ts';
 import { test } from '../support/sandbox.ts';
+import { FACTOR } from '../support/fuzz-factor.ts';
 
-/** FUZZ=50 runs fifty times as many, from other seeds. */
-const FACTOR = Number(process.env.FUZZ ?? 1);
 const SEEDS = Array.from({ length: FACTOR }, (_, index) => FACTOR * 1000 + index);
 const FILES = {
   'env.sh': 'N=101\nsourced() { A=102; }\n',

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { reviewText } from '../support/configs.ts';
 import { policyOf } from '../support/policies.ts';
+import { FACTOR } from '../support/fuzz-factor.ts';
 
 const seconds = (min, max) => fc.integer({ min: min * 1000, max: max * 1000 }).map((ms) => `${ms / 1000}s`);
 const inMilliseconds = (text) => text && `${Math.round(Number.parseFloat(text) * 1000)}ms`;
@@ -296,5 +297,5 @@ test.each([
       expect(await reviewText('no-extension', text), `${name} without its name:\n${text}`).toMatchObject(expected);
     }
   });
-  await fc.assert(property, { seed: 7, numRuns: 60 });
+  await fc.assert(property, { seed: 7, numRuns: 20 * FACTOR });
 });

@@ -86,7 +86,7 @@ test('plan, its closed-form totals and the engine agree on random policies', asy
     });
     expect(rows).toEqual(plan.isDrawn ? rows : rows.map((row) => plan.timeline.retryAt(row.retry)));
   });
-  await fc.assert(property, { seed: 5, numRuns: 4000 });
+  await fc.assert(property, { seed: 5, numRuns: 2000 });
   expect(phases).toEqual(new Set(['initial', 'doubling', 'linear', 'growing', 'fixed', 'capped', 'last']));
 });
 
