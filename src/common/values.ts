@@ -10,6 +10,12 @@ export function parseInteger(text: string): number {
   return value + 0; // -0 becomes 0
 }
 
+export function parseOneTo(most: number, text: string): number {
+  const value = parseInteger(text);
+  if (value < 1 || value > most) throw new BadValue(`use 1 to ${most}`);
+  return value;
+}
+
 export function parseCount(text: string): number {
   const value = parseInteger(text);
   if (value < 0) throw new BadValue('cannot be negative; use 0 or more');

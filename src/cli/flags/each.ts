@@ -1,6 +1,6 @@
 // The flags of `--each`, which `run` and `http` share.
 import { BadValue } from '../../common/problems.ts';
-import { parseInteger } from '../../common/values.ts';
+import { parseOneTo } from '../../common/values.ts';
 import { optional, toggle, under, unparsed, withDefault } from './flag.ts';
 
 /** Where the item goes. */
@@ -13,11 +13,7 @@ const SECONDS_IN = new Map([
   ['d', 86_400],
 ]);
 
-function parseJobs(text: string): number {
-  const jobs = parseInteger(text);
-  if (jobs < 1 || jobs > MOST_JOBS) throw new BadValue(`use 1 to ${MOST_JOBS}`);
-  return jobs;
-}
+const parseJobs = (text: string): number => parseOneTo(MOST_JOBS, text);
 
 /** So many a second, or as curl takes it: `30/m`. */
 function parseRate(text: string): number {

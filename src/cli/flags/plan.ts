@@ -1,6 +1,6 @@
 import { parseDuration, parsePositiveDuration } from '../../common/duration.ts';
 import { BadValue } from '../../common/problems.ts';
-import { parseChoice, parseCount, parseInteger } from '../../common/values.ts';
+import { parseChoice, parseCount, parseOneTo } from '../../common/values.ts';
 import { parseOutcomes } from '../../policy/conditions.ts';
 import { PLAN_FORMATS } from '../../report/formats.ts';
 import { optional, under, unparsed, withDefault } from './flag.ts';
@@ -10,9 +10,7 @@ import { UNTIL_FLAGS, untilStatusFlag } from './success.ts';
 const MOST_CLIENTS = 1e9;
 
 function parseClients(text: string): number {
-  const clients = parseInteger(/^\d{1,3}(,\d{3})+$/.test(text) ? text.replaceAll(',', '') : text);
-  if (clients < 1 || clients > MOST_CLIENTS) throw new BadValue(`use 1 to ${MOST_CLIENTS}`);
-  return clients;
+  return parseOneTo(MOST_CLIENTS, /^\d{1,3}(,\d{3})+$/.test(text) ? text.replaceAll(',', '') : text);
 }
 
 function parseFailureRate(text: string): number {

@@ -7,7 +7,16 @@ import { settingOf } from '../../policy/policy.ts';
 import { PROFILES } from '../../policy/profiles.ts';
 import { say } from '../../report/messages.ts';
 
-const TIMING = ['maxRetryAttempts', 'maxRetryDuration', 'minBackoff', 'maxBackoff', 'maxDoublings', 'delays'] as const;
+const LIMITING = [
+  'maxRetryAttempts',
+  'maxRetryDuration',
+  'minBackoff',
+  'maxBackoff',
+  'maxDoublings',
+  'delays',
+  'timeout',
+  'jitter',
+] as const;
 
 function reasonFor({ resolved: { policy, settings }, outage, room }: CoverRequest, most: Nanos): string {
   const { service, mostRetries, taskLifetime } = PROFILES[policy.profile];
@@ -24,24 +33,17 @@ function reasonFor({ resolved: { policy, settings }, outage, room }: CoverReques
   if (spreadOf(policy.jitter).shortest === 100n) {
     return `jitter ${policy.jitter} can make every wait zero; use --jitter equal`;
   }
-  const fixed = [...TIMING, 'timeout', 'jitter'] as const;
-  const flags = fixed.map((field) => settingOf(settings, field)).filter((setting) => setting?.origin === 'flag');
+  const flags = LIMITING.flatMap((field) => {
+    const setting = settingOf(settings, field);
+    return setting?.origin === 'flag' ? `${setting.label} ${setting.text}` : [];
+  });
   const reasons = [
-    flags.length > 0 &&
-      `${listWords(
-        flags.map((flag) => `${flag?.label} ${flag?.text}`),
-        'and',
-      )} must stay as given`,
-    mostRetries !== null && !settings.maxRetryAttempts && `${service} allows ${mostRetries} retries`,
+    flags.length > 0 ? `${listWords(flags, 'and')} must stay as given` : '',
+    mostRetries !== null && !settings.maxRetryAttempts ? `${service} allows ${mostRetries} retries` : '',
     gap,
-  ];
+  ].filter(Boolean);
   const wayOut = flags.length > 0 ? 'leave a flag out, so that it can be solved' : 'cover less';
-  return `${
-    listWords(
-      reasons.flatMap((reason) => reason || []),
-      'and',
-    ) || 'a wait is kept under a year'
-  }; ${wayOut}`;
+  return `${listWords(reasons, 'and') || 'a wait is kept under a year'}; ${wayOut}`;
 }
 
 /** The policy that `--cover` asks for. If there is none, it says why. */

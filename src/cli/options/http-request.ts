@@ -102,10 +102,11 @@ export async function readRequests(args: HttpArguments, running: RunningOptions)
   const addresses = readAddresses(args, job);
   const ownHeaders = await readOwnHeaders(args);
   const own = ownHeaders();
-  const given = await readRequestBody(args, running, headerValue(layerHeaders(own), 'content-type'));
+  const layered = layerHeaders(own);
+  const given = await readRequestBody(args, running, headerValue(layered, 'content-type'));
   const sent = flags.get ? undefined : given;
   const sampleBody = sent?.make(NO_ITEM);
-  checkBody(args, sampleBody, !sent?.dependsOnItem, headerValue(layerHeaders(own), 'content-length'));
+  checkBody(args, sampleBody, !sent?.dependsOnItem, headerValue(layered, 'content-length'));
   if (flags.each && !addresses.dependsOnItem && !given?.dependsOnItem) {
     problems.add('--each has no place for the item; put {} in the URL, send it with -d @-, or give no URL');
   }

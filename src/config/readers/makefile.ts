@@ -13,7 +13,7 @@ export async function readMakefile(source: Context): Promise<Declaration[]> {
   const environment = new Environment(undefined, isOpen);
   for (const [name, value] of values) environment.set(name, value);
   const pipeline = new Pipeline(reader);
-  for (const script of makefile.scripts()) pipeline.run([script], environment);
+  for (const script of makefile.scripts()) pipeline.run(script, environment);
 
   for (const { text, lineAt, variable } of makefile.unfollowed) {
     if (!GCLOUD_COMMAND.test(text) || makefile.variables.wasUsed(variable)) continue;

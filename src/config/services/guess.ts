@@ -1,3 +1,4 @@
+import { lazily } from '../../common/lazily.ts';
 import { FIELD_NAMES, SETTING_NAMES } from '../../policy/fields.ts';
 import { fieldOf, type SettingName } from '../../policy/policy.ts';
 import { camelCase } from '../formats/tree.ts';
@@ -8,16 +9,16 @@ function namesOf(setting: SettingName): string[] {
   return [setting, ...inServices, ...(FIELD_NAMES[setting].guesses ?? []).map(camelCase)];
 }
 
-let settingsByName: ReadonlyMap<string, SettingName> | undefined;
+/** Of two settings with one name, the first wins. */
+const settingsByName = lazily(
+  () =>
+    new Map(SETTING_NAMES.toReversed().flatMap((setting) => namesOf(setting).map((each) => [each, setting] as const))),
+);
 
 /** The settings that a flag or field of another tool or service may stand for. The likeliest is first. */
 export function settingsMeantBy(name: string): SettingName[] {
   const wanted = camelCase(name.replace(/^-+/, ''));
-  // Of two settings with one name, the first wins.
-  settingsByName ??= new Map(
-    SETTING_NAMES.toReversed().flatMap((setting) => namesOf(setting).map((each) => [each, setting] as const)),
-  );
-  const meant = settingsByName.get(wanted);
+  const meant = settingsByName().get(wanted);
   if (!meant) return [];
   const alike = SETTING_NAMES.filter((setting) => fieldOf(setting) === fieldOf(meant));
   // No service has a fixed delay, and the first wait is the nearest to one.

@@ -1,5 +1,5 @@
 // A Makefile's variables. A function, and whatever else cannot be known, expands to a placeholder.
-import { type Excerpt, joinExcerpts, sliceOf } from '../excerpt.ts';
+import { type Excerpt, joinExcerpts, onLine, sliceOf } from '../excerpt.ts';
 import type { Budget } from '../shell/budget.ts';
 import { placeholder } from '../shell/words.ts';
 import { DEEPEST_NESTING } from '../unreadable.ts';
@@ -104,6 +104,6 @@ export class MakeVariables {
   }
 
   expandText(text: string): string {
-    return this.expand({ text, lineAt: () => 0 }).text;
+    return this.expand(onLine(text, 0)).text;
   }
 }

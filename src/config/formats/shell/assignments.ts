@@ -213,11 +213,8 @@ export class Assigner {
     else if (name === 'printf' && first.includes('%n')) this.#forgetNamed(words.slice(1));
     else if (name === 'wait' && /^-\w*p/.test(first)) this.#forgetNamed(words);
     else if (name === 'read' || name === 'mapfile' || name === 'readarray') {
-      for (const { text } of name === 'read' && !/^-\w*a/m.test(words.map((word) => word.text).join('\n'))
-        ? []
-        : words) {
-        this.#arrays.add(text);
-      }
+      const fillsArray = name !== 'read' || words.some(({ text }) => /^-\w*a/m.test(text));
+      if (fillsArray) for (const { text } of words) this.#arrays.add(text);
       this.#forgetNamed(words);
     }
   }

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Language, Parser, type Tree } from 'web-tree-sitter';
+import { lazily } from '../../../common/lazily.ts';
 import { setV8Flags } from '../../../system/v8-settings.ts';
 import { Unreadable } from '../unreadable.ts';
 
@@ -12,8 +13,6 @@ const DEFAULT_TIERING_BUDGET = 1_800_000;
 /** The folder that holds those paths: the build copies them to dist/, and tests of the source use node_modules/. */
 declare const WASM_FOLDER: string;
 const readWasm = (path: string): Buffer => readFileSync(`${WASM_FOLDER}/${path}`);
-
-let loaded: Promise<Parse> | undefined;
 
 async function load(): Promise<Parse> {
   // Without this, even a short file starts 300ms of optimizing, which Node waits for at exit.
@@ -36,4 +35,4 @@ async function load(): Promise<Parse> {
   };
 }
 
-export const bashParser = (): Promise<Parse> => (loaded ??= load());
+export const bashParser = lazily(load);

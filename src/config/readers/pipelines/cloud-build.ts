@@ -71,7 +71,7 @@ class Build {
     if (!script) return;
     const args = itemsAt(step, 'args').map(({ text }) => text);
     for (const text of [member(step, 'script')?.text, args.join(' '), ...args]) this.pipeline.handled.add(text);
-    this.pipeline.run([script], this.#environmentOf(step));
+    this.pipeline.run(script, this.#environmentOf(step));
   }
 }
 

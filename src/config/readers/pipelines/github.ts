@@ -63,7 +63,7 @@ function readJob(job: Tree, workflow: Tree, outer: Environment, pipeline: Pipeli
       const script = replaceIn(excerptOf(run), EXPRESSION, ([all, inside = '']) =>
         valueOf(all, inside, environment, pipeline),
       );
-      pipeline.run([script], environment);
+      pipeline.run(script, environment);
     } else if (run && GCLOUD_COMMAND.test(run.text ?? '')) {
       pipeline.reader.source.onUnread?.(notShell(quote(shell), run.line));
     }

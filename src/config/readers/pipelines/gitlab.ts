@@ -130,7 +130,7 @@ class GitlabFile {
     const environment = this.#environment(lineage);
     // after_script has a shell of its own.
     for (const lines of [[before ?? [], main ?? []].flat(), after ?? []]) {
-      this.pipeline.run([joinExcerpts(lines, '\n')], environment);
+      this.pipeline.run(joinExcerpts(lines, '\n'), environment);
     }
   }
 
@@ -145,7 +145,7 @@ class GitlabFile {
       const isUsed = ({ text }: Tree): boolean => text === undefined || this.pipeline.handled.has(text);
       if (SCRIPTS.every((key) => listOf(member(job, key)).every(isUsed))) continue;
       const lines = SCRIPTS.flatMap((key) => listOf(member(job, key))).flatMap((tree) => this.#lines(tree));
-      this.pipeline.run([joinExcerpts(lines, '\n')], new Environment(undefined, true));
+      this.pipeline.run(joinExcerpts(lines, '\n'), new Environment(undefined, true));
     }
   }
 }

@@ -15,9 +15,8 @@ export class Environment {
     readonly isOpen = false,
   ) {}
 
-  set(name: string, value: string): this {
+  set(name: string, value: string): void {
     this.#values.set(name, value);
-    return this;
   }
 
   get(name: string): string | undefined {
@@ -40,19 +39,19 @@ export class Pipeline {
 
   constructor(readonly reader: ScriptReader) {}
 
-  /** Follows scripts in one shell. */
-  run(scripts: readonly Excerpt[], environment: Environment): void {
+  /** Follows a script in a shell of its own. */
+  run(script: Excerpt, environment: Environment): void {
     const { budget } = this.reader;
     const layers = environment.layers();
     const values = layers.flatMap((layer) => [...layer.values.values()]);
-    const texts = [...scripts.map(({ text }) => text), ...values].map((text) => budget.spendOn(text));
+    const texts = [script.text, ...values].map((text) => budget.spendOn(text));
     if (!texts.some((text) => GCLOUD_GROUP.test(text))) return;
     this.reader.inShell((shell) => {
       for (const layer of layers) {
         if (layer.isOpen) shell.variables.forgetAll();
         for (const [name, value] of layer.values) shell.variables.inherit(name, literalWord(value));
       }
-      for (const script of scripts) shell.follow(script);
+      shell.follow(script);
     });
   }
 }

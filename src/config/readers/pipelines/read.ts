@@ -21,14 +21,16 @@ export class PipelineReader {
 
   constructor(readonly pipeline: Pipeline) {}
 
+  /** A list counts as one command, unless an item is a whole command by itself. */
+  #textOf({ text, items }: Tree): string | undefined {
+    const { budget } = this.pipeline.reader;
+    const isWords = items?.every((item) => !GCLOUD_COMMAND.test(budget.spendOn(item.text ?? '')));
+    return text ?? (isWords ? items?.map((item) => item.text).join(' ') : undefined);
+  }
+
   #reportUnread(tree: Tree, isRun: boolean): void {
     const { handled, reader } = this.pipeline;
-    const isWords = tree.items?.every(
-      ({ text = '' }) => !GCLOUD_COMMAND.test(isRun ? reader.budget.spendOn(text) : ''),
-    );
-    const text = isRun
-      ? (tree.text ?? (isWords ? tree.items?.map((item) => item.text).join(' ') : undefined))
-      : undefined;
+    const text = isRun ? this.#textOf(tree) : undefined;
     const at = text === undefined || handled.has(text) ? -1 : reader.budget.spendOn(text).search(GCLOUD_COMMAND);
     if (at >= 0) {
       const message = 'a gcloud command in this kind of file is not checked; move it to a shell script';
