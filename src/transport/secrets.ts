@@ -87,3 +87,13 @@ export function maskHead(head: string): string {
     .replaceAll(/(?<=[?&#])([^?&#=\s]+)=[^&\s>]*/g, maskParameter)
     .replaceAll(/(?<=\/\/)[^/\s@]+@/g, `${MASK}@`);
 }
+
+const JSON_MEMBER = /("([\w.-]{1,99})"\s{0,9}:\s{0,9})(?:"[^"\\]*(?:\\.[^"\\]*){0,9999}"?|[\d.]+)/g;
+
+/** A URL, a form or JSON, with the values of credential-like parameters and members masked. */
+export function maskItem(item: string): string {
+  const maskMember = (all: string, start: string, name: string): string =>
+    isSecretName(name) ? `${start}"${MASK}"` : all;
+  const maskFirstField = (all: string, name: string): string => (isSecretName(name) ? `${name}=${MASK}` : all);
+  return maskHead(item.replaceAll(JSON_MEMBER, maskMember).replace(/^([\w.-]+)=[^&]*/, maskFirstField));
+}

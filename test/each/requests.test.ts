@@ -197,3 +197,14 @@ describe.concurrent('-O', () => {
     expect([box.files(), box.read('a')]).toEqual([['a'], 'half'.padEnd(100, '.')]);
   });
 });
+
+test.concurrent.for([
+  [String.raw`{"id":7,"password":"hun\"ter","otp": 123456}`, '{"id":7,"password":"***","otp": "***"}'],
+  ['token=hunter&id=7&secret=hunter', 'token=***&id=7&secret=***'],
+])('messages and events mask the credentials in an item that is a body: %s', async ([item, name], { box, defer }) => {
+  const { url } = defer(await serveRaw((socket) => socket.end('HTTP/1.1 400 No\r\nContent-Length: 0\r\n\r\n')));
+  box.write({ items: `${item}\n` });
+  const { stderr } = await box.bash(`${EACH} --events events --failed-items again -d @- ${url} <items`);
+  expect(stderr).toContain(`retryctl: ${name}: attempt 1`);
+  expect([box.events()[0].item, box.lines('again')]).toEqual([name, [item]]);
+});

@@ -8,7 +8,7 @@ import { type Destination, destinationFor, held } from '../../targets/http/desti
 import { type HttpOptions, HttpTarget } from '../../targets/http/http-target.ts';
 import { IdleSockets } from '../../transport/idle-sockets.ts';
 import { allowLookupsAtOnce } from '../../transport/lookup.ts';
-import { maskHead } from '../../transport/secrets.ts';
+import { maskItem } from '../../transport/secrets.ts';
 import type { HttpArguments } from '../options/http-body.ts';
 import { type Output, remoteName } from '../options/http-output.ts';
 import type { Requests } from '../options/http-request.ts';
@@ -67,7 +67,7 @@ export function runEachRequest(
       const own = { destination, notifier, idleSockets, makeRequest: startRun() };
       return { target: new HttpTarget({ ...options, ...output, ...own }), origin: url.origin };
     },
-    nameOf: maskHead,
+    nameOf: maskItem,
     filesPerJob: FILES_PER_REQUEST,
     savesFiles: flags.remoteName,
   };
