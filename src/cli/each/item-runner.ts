@@ -1,7 +1,7 @@
 // What `run` and `http` each supply for `--each`.
 import type { Notifier } from '../../common/notifier.ts';
 import type { ItemTarget } from '../../engine/target.ts';
-import type { Spool } from '../../system/spool.ts';
+import type { Spool } from '../../system/spool/spool.ts';
 import type { StderrLines } from '../../targets/command/stderr-lines.ts';
 import type { Supervision } from '../../targets/command/supervise.ts';
 

@@ -2,7 +2,7 @@ import { untilAborted } from '../../common/abort.ts';
 import { OneAtATime } from '../../common/one-at-a-time.ts';
 import { areSameStream, isTerminal } from '../../system/descriptors.ts';
 import { ReaderLeft, STDERR, STDOUT, writeToStderr } from '../../system/output.ts';
-import type { Spool } from '../../system/spool.ts';
+import type { Spool } from '../../system/spool/spool.ts';
 import { TransientLine } from '../transient-line.ts';
 
 const NEWLINE = 0x0a;

@@ -2,7 +2,7 @@ import type { Notifier } from '../../common/notifier.ts';
 import { OneAtATime } from '../../common/one-at-a-time.ts';
 import { formatSize } from '../../common/sizes.ts';
 import { ReaderLeft } from '../../system/output.ts';
-import type { Spool } from '../../system/spool.ts';
+import type { Spool } from '../../system/spool/spool.ts';
 import { lastLinesOf } from './dropped-text.ts';
 
 /** What becomes of the held stdout of attempts that are not delivered. */

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { stripVTControlCharacters } from 'node:util';
-import type { Spool } from '../../system/spool.ts';
+import type { Spool } from '../../system/spool/spool.ts';
 
 const LINES_SHOWN = 10;
 const BYTES_SHOWN = 4096;

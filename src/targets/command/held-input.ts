@@ -1,6 +1,6 @@
 import type { Notifier } from '../../common/notifier.ts';
 import { CHUNK_SIZE } from '../../system/pipes.ts';
-import { Spool } from '../../system/spool.ts';
+import { Spool } from '../../system/spool/spool.ts';
 
 /** The bytes that have been taken from a pipe, kept for later attempts. */
 export class HeldInput extends Spool {

@@ -1,6 +1,6 @@
 import type { Notifier } from '../../common/notifier.ts';
 import { STDERR } from '../../system/output.ts';
-import type { Spool } from '../../system/spool.ts';
+import type { Spool } from '../../system/spool/spool.ts';
 import type { DroppedOutput } from './dropped-output.ts';
 import type { CommandStdout } from './stdout.ts';
 

@@ -1,4 +1,4 @@
-import type { Spool } from '../../system/spool.ts';
+import type { Spool } from '../../system/spool/spool.ts';
 
 const NEWLINE = Buffer.from('\n');
 /** A line is held up to this length, and then ended. */

@@ -3,7 +3,7 @@ import { areSameStream, isPipe, isTerminal } from '../../system/descriptors.ts';
 import { isStdoutAJobLog } from '../../system/job-log.ts';
 import { linux } from '../../system/linux.ts';
 import { ReaderLeft, STDERR, STDOUT, writeAll } from '../../system/output.ts';
-import { Spool } from '../../system/spool.ts';
+import { Spool } from '../../system/spool/spool.ts';
 import type { DroppedOutput } from './dropped-output.ts';
 
 /** Takes what attempts write to stdout. */

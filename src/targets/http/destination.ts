@@ -3,7 +3,7 @@ import { BadValue } from '../../common/problems.ts';
 import { isOpenStream, isSameFile } from '../../system/descriptors.ts';
 import { onUsersFile } from '../../system/errors.ts';
 import { STDERR, STDOUT } from '../../system/output.ts';
-import { Spool } from '../../system/spool.ts';
+import { Spool } from '../../system/spool/spool.ts';
 import { TooLarge } from '../../transport/failure.ts';
 import { AtomicFile, linksFrom } from './atomic-file.ts';
 

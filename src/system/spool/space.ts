@@ -1,8 +1,8 @@
 // Where a spool keeps its bytes.
 import { closeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { CHUNK_SIZE } from './pipes.ts';
-import { openPrivate } from './temporary-file.ts';
+import { CHUNK_SIZE } from '../pipes.ts';
+import { openPrivate } from '../temporary-file.ts';
 
 export interface SpoolSpace {
   /** How many of the first bytes stay in memory. */

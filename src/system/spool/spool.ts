@@ -1,11 +1,11 @@
 import { readSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { formatSize } from '../common/sizes.ts';
-import { BufferPool } from './buffer-pool.ts';
-import { reasonOf } from './errors.ts';
-import { sendFromFile, writeAll, writeAllSync } from './output.ts';
-import { CHUNK_SIZE, growWithTraffic } from './pipes.ts';
-import { OwnSpace, type SpoolSpace } from './spool-space.ts';
+import { formatSize } from '../../common/sizes.ts';
+import { BufferPool } from '../buffer-pool.ts';
+import { reasonOf } from '../errors.ts';
+import { sendFromFile, writeAll, writeAllSync } from '../output.ts';
+import { CHUNK_SIZE, growWithTraffic } from '../pipes.ts';
+import { OwnSpace, type SpoolSpace } from './space.ts';
 
 const NOTHING: Buffer = Buffer.alloc(0);
 const windows = new BufferPool(CHUNK_SIZE);
