@@ -17,6 +17,7 @@ const F_SETSIG = 10;
 const F_SETPIPE_SZ = 1031;
 const FIONREAD = 0x541b;
 const POLL = 'int poll(void *, unsigned long, int)';
+const SENDFILE = 'long sendfile(int, int, void *, size_t)';
 const POLLIN = 1;
 const POLLOUT = 4;
 const RLIMIT_NOFILE = 7;
@@ -87,12 +88,17 @@ export class Linux {
 
   /** Sends part of a file without copying it, off the main thread. Resolves to the bytes sent: 0 on any failure. */
   sendFile(to: number, from: number, position: number, length: number): Promise<number> {
-    const send = this.libc.bind('long sendfile(int, int, void *, size_t)');
+    const send = this.libc.bind(SENDFILE);
     return new Promise((resolve) => {
       const offset = BigInt64Array.of(BigInt(position));
       // The callback also keeps `offset` from being collected while the kernel uses it.
       send.async(to, from, offset, length, () => resolve(Number(offset[0]) - position));
     });
+  }
+
+  /** The same, on this thread, for a pipe that does not block. */
+  sendFileNow(to: number, from: number, position: number, length: number): number {
+    return Math.max(0, this.libc.call(SENDFILE, to, from, BigInt64Array.of(BigInt(position)), length));
   }
 
   /** Errors and hang-ups count too, whatever events are asked for. */

@@ -95,7 +95,7 @@ describe.concurrent.for([
       ['no usable temporary folder', 'TMPDIR=/proc retryctl run', 'TMPDIR'],
     ])('%s loses nothing', async ([, start, cause], { box }) => {
       const { stdout, stderr } = await box.bash(
-        `head -c 9000000 /dev/urandom >data; (${start} $QUICK fails 9 1 'cat data') | cmp - data && cat calls`,
+        `head -c 16000000 /dev/urandom >data; (${start} $QUICK fails 9 1 'cat data') | cmp - data && cat calls`,
         { env },
       );
       expect([stdout, stderr]).toEqual(['1\n', expect.stringContaining(cause)]);

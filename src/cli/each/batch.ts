@@ -12,7 +12,7 @@ import { summaryOf } from '../../report/each/tally.ts';
 import { say } from '../../report/messages.ts';
 import { divertMessages, ReaderLeft, whenStalled } from '../../system/output.ts';
 import { withOneWitness } from '../../system/spawn/start.ts';
-import { sharedSpaces } from '../../system/spool/space.ts';
+import { sharedSpaces } from '../../system/spool/shared-space.ts';
 import { Spool } from '../../system/spool/spool.ts';
 import { StderrLines } from '../../targets/command/stderr-lines.ts';
 import type { EachArguments } from '../options/each.ts';

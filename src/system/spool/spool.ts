@@ -1,11 +1,12 @@
-import { readSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { formatSize } from '../../common/sizes.ts';
 import { BufferPool } from '../buffer-pool.ts';
 import { reasonOf } from '../errors.ts';
 import { sendFromFile, writeAll, writeAllSync } from '../output.ts';
 import { CHUNK_SIZE, growWithTraffic } from '../pipes.ts';
-import { OwnSpace, type SpoolSpace } from './space.ts';
+import { openPrivate } from '../temporary-file.ts';
+import { OwnSpace } from './own-space.ts';
+import type { SpoolSpace } from './space.ts';
 
 const NOTHING: Buffer = Buffer.alloc(0);
 const windows = new BufferPool(CHUNK_SIZE);
@@ -14,7 +15,7 @@ const windows = new BufferPool(CHUNK_SIZE);
 const runLength = (position: number, end: number): number =>
   Math.min(end - position, CHUNK_SIZE - (position % CHUNK_SIZE));
 
-/** Holds bytes: the first in memory, and the rest in a private temporary file. */
+/** Holds bytes: the first in memory, and the rest in private temporary files. */
 export class Spool {
   size = 0;
   /** Why it takes no more, once it has refused a chunk. */
@@ -43,8 +44,9 @@ export class Spool {
     try {
       this.#makeRoom(Math.min(end, space.inMemory));
       for (let position = size + (size < space.inMemory ? chunk.copy(this.#memory, size) : 0); position < end;) {
-        const { fd, offset } = space.locate(position);
-        position += writeSync(fd, chunk, position - size, runLength(position, end), offset);
+        const length = runLength(position, end);
+        space.write(position, chunk.subarray(position - size, position - size + length));
+        position += length;
       }
       this.size = end;
       return true;
@@ -58,25 +60,26 @@ export class Spool {
   read(position: number, window?: Buffer): Buffer {
     const length = runLength(position, this.size);
     if (position < this.space.inMemory) return this.#memory.subarray(position, position + length);
-    const { fd, offset } = this.space.locate(position);
-    const buffer = window ?? Buffer.allocUnsafe(length);
-    return buffer.subarray(0, readSync(fd, buffer, 0, length, offset));
+    const bytes = window?.subarray(0, length) ?? Buffer.allocUnsafe(length);
+    this.space.read(position, bytes);
+    return bytes;
   }
 
-  /** Puts all the bytes in its own file, for another process to read, and returns the descriptor. */
-  asFile(): number {
-    const { fd } = this.space.locate(0);
-    // Every other write names its position, so this one starts at the beginning.
-    writeAllSync(fd, this.#memory.subarray(0, this.size), tmpdir());
+  /** Moves the bytes from `start` on to a file of their own, for another process to read, and returns its descriptor. */
+  moveToFile(start: number): number {
+    const fd = openPrivate(tmpdir());
+    for (let position = start; position < this.size; position += runLength(position, this.size)) {
+      this.space.release?.(position);
+      writeAllSync(fd, this.read(position), tmpdir());
+    }
+    this.clear();
     return fd;
   }
 
-  /** Resolves to how many bytes went out without being copied. */
+  /** Resolves to how many bytes went out without being copied. A pipe keeps the file's own pages until they are read. */
   async #sendInPlace(to: number, position: number): Promise<number> {
-    // A pipe keeps the file's own pages until they are read, and a shared space would overwrite them.
-    if (position < this.space.inMemory || this.space.isShared) return 0;
-    const { fd, offset } = this.space.locate(position);
-    return sendFromFile(to, fd, offset, runLength(position, this.size));
+    const place = this.space.placeOf?.(position);
+    return place ? sendFromFile(to, place.fd, place.offset, runLength(position, this.size)) : 0;
   }
 
   /** Writes out all that it holds, and is empty afterwards. */
@@ -89,6 +92,7 @@ export class Spool {
         const chunk = sent > 0 ? undefined : this.read(position, window);
         if (chunk) await writeAll(fd, chunk, destination);
         position += chunk?.length ?? sent;
+        this.space.release?.(position);
       }
     } finally {
       windows.giveBack(window);

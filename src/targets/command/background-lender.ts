@@ -1,5 +1,5 @@
 // A program of its own, which feeds a process that the last attempt left in the background after retryctl has exited.
-import { readSync } from 'node:fs';
+import { readSync, writeSync } from 'node:fs';
 import { linux } from '../../system/linux.ts';
 import { CHUNK_SIZE } from '../../system/pipes.ts';
 import { Lender } from './lender.ts';
@@ -7,10 +7,11 @@ import { Lender } from './lender.ts';
 /** The descriptors that exact-pipe.ts starts it with. */
 const [SOURCE, PIPE, REPLAY] = [3, 4, 5];
 
-export async function main(position: number, size: number): Promise<void> {
+export async function main(size: number): Promise<void> {
   const native = linux();
   const buffer = Buffer.allocUnsafe(CHUNK_SIZE);
-  const read = (from: number): Buffer =>
-    buffer.subarray(0, readSync(REPLAY, buffer, 0, Math.min(CHUNK_SIZE, size - from), from));
-  if (native) await new Lender(native, SOURCE, PIPE, { size, read, keep() {} }, position).run();
+  function sendTo(pipe: number, position: number): number {
+    return writeSync(pipe, buffer, 0, readSync(REPLAY, buffer, 0, CHUNK_SIZE, position));
+  }
+  if (native) await new Lender(native, SOURCE, PIPE, { size, sendTo, keep() {}, whenReady: () => undefined }).run();
 }

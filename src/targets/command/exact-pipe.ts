@@ -47,7 +47,7 @@ export class ExactPipe implements Input {
   begin(): number {
     this.#closePipe();
     const pipe = this.native.pipe();
-    const lender = new Lender(this.native, this.source, pipe.write, this.held, 0);
+    const lender = new Lender(this.native, this.source, pipe.write, this.held);
     this.#lender = lender;
     this.#attempt = { pipe, lender, lending: this.#lend(lender) };
     return pipe.read;
@@ -68,8 +68,9 @@ export class ExactPipe implements Input {
     const lender = this.#lender;
     if (lender && !this.native.isHungUp(lender.pipe)) {
       const { position, pipe } = lender;
-      const replay = position < this.held.size ? this.held.asFile() : 'ignore';
-      const script = `require(process.argv[1]).main(${position}, ${this.held.size})`;
+      const replaySize = Math.max(0, this.held.size - position);
+      const replay = replaySize > 0 ? this.held.moveToFile(position) : 'ignore';
+      const script = `require(process.argv[1]).main(${replaySize})`;
       const stdio = ['ignore', 'ignore', 'ignore', this.source, pipe, replay] as const;
       startHelper([process.execPath, '-e', script, `${__dirname}/background-lender.js`], [...stdio]);
     }

@@ -1,4 +1,4 @@
-import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
+import { closeSync, constants, openSync, readSync } from 'node:fs';
 import { unlessRefused } from '../../system/errors.ts';
 import type { Linux } from '../../system/linux.ts';
 import { pauseFor } from '../../system/output.ts';
@@ -7,8 +7,10 @@ import { CHUNK_SIZE, growWithTraffic } from '../../system/pipes.ts';
 /** The bytes that earlier attempts have read. */
 export interface Replay {
   readonly size: number;
-  read(position: number): Buffer;
+  /** Writes some of the bytes from `position` on into an empty pipe, and returns how many. */
+  sendTo(pipe: number, position: number): number;
   keep(chunk: Buffer): void;
+  whenReady(): Promise<void> | undefined;
 }
 
 const SHORTEST_PAUSE_MS = 0.02;
@@ -26,6 +28,8 @@ const millisecondsNow = (): number => Number(process.hrtime.bigint()) / 1e6;
  * taken out of the source only once the command has read them. Linux has no event for a pipe becoming empty, so it polls.
  */
 export class Lender {
+  /** How many bytes the command has read. */
+  position = 0;
   readonly #countTraffic: readonly ((bytes: number) => void)[];
   /** The bytes last put into the pipe, until they are accounted for. */
   #offered = 0;
@@ -38,8 +42,6 @@ export class Lender {
     /** The writing end of the command's pipe. */
     readonly pipe: number,
     readonly replay: Replay,
-    /** How many bytes the command has read. */
-    public position: number,
   ) {
     native.setNonBlocking(pipe);
     this.#countTraffic = [growWithTraffic(source), growWithTraffic(pipe)];
@@ -61,7 +63,7 @@ export class Lender {
   }
 
   #offer(): number | 'nothing-yet' {
-    if (this.#isReplaying) return writeSync(this.pipe, this.replay.read(this.position));
+    if (this.#isReplaying) return this.replay.sendTo(this.pipe, this.position);
     return this.native.peek(this.source, this.pipe, scratch);
   }
 
@@ -107,6 +109,7 @@ export class Lender {
       const offered = this.#offer();
       if (offered === 0) return true;
       if (offered !== 'nothing-yet') [this.#offered, waitingSince] = [offered, millisecondsNow()];
+      await this.replay.whenReady();
     }
     return false;
   }
