@@ -23,7 +23,7 @@ case $1 in plan | check | completion) ;; *)
   RETRYCTL_GIVEN="$RETRYCTL_GIVEN parts:$_parts" ;;
 esac
 case $1 in http | grpc | wait) _unused= ;; *) _unused=NODE_EXTRA_CA_CERTS ;; esac
-for _name in NODE_OPTIONS NODE_DEBUG NODE_CHANNEL_FD NODE_UNIQUE_ID $_unused; do
+for _name in NODE_OPTIONS NODE_DEBUG NODE_V8_COVERAGE NODE_CHANNEL_FD NODE_UNIQUE_ID UV_THREADPOOL_SIZE $_unused; do
   eval "[ -z \"\${$_name+set}\" ] || export RETRYCTL_GIVEN_$_name=\"\$$_name\"; unset $_name"
 done
 exec node --v8-pool-size=1 --inspect-port=0 --inspect-publish-uid=http -- "$0" "$@"

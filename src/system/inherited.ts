@@ -17,6 +17,8 @@ export interface Inherited {
 }
 
 const NOTES = 'RETRYCTL_GIVEN';
+/** What the launcher puts before the name of a variable that it hides from Node. */
+const HIDDEN = /^RETRYCTL_GIVEN_(?=[A-Z])/;
 
 function readProcList(name: string): string[] | undefined {
   const bytes = unlessRefused(() => readFileSync(`/proc/self/${name}`));
@@ -26,9 +28,7 @@ function readProcList(name: string): string[] | undefined {
 /** Node's own view of the variables, with those that the launcher hid from it put back. */
 function environmentInNode(): string[] {
   const entries = readProcList('environ') ?? Object.entries(process.env).map(([name, value]) => `${name}=${value}`);
-  return entries
-    .map((entry) => (entry.startsWith(`${NOTES}_NODE_`) ? entry.slice(NOTES.length + 1) : entry))
-    .filter((entry) => !entry.startsWith(NOTES));
+  return entries.map((entry) => entry.replace(HIDDEN, '')).filter((entry) => !entry.startsWith(NOTES));
 }
 
 /** Undefined without /proc, or if the variables were too many to note. */

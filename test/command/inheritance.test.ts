@@ -15,6 +15,19 @@ describe.concurrent.for([
     });
   });
 
+  test("a test runner's coverage folder gets nothing of retryctl's", async ({ box }) => {
+    const script =
+      'NODE_V8_COVERAGE=counts retryctl run -- printenv NODE_V8_COVERAGE; NODE_V8_COVERAGE=counts retryctl plan >/dev/null; ls';
+    expect(await box.prints(script, { env })).toBe('counts');
+  });
+
+  test('a small thread pool for the command does not hold up output behind input', async ({ box }) => {
+    const script = `{ echo a; until [ -s first ]; do sleep 0.02; done; } |
+      UV_THREADPOOL_SIZE=1 retryctl --each --shell 'printenv UV_THREADPOOL_SIZE; seq 9999' | { head -1 >first; cat >/dev/null; }`;
+    await box.bash(script, { env });
+    expect(box.read('first')).toBe('1\n');
+  });
+
   test('nohup protects retryctl and the command', async ({ box }) => {
     const script = 'echo $$ >pid; until [ -e go ]; do sleep 0.02; done; echo finished';
     const run = box.start('nohup', ['retryctl', 'run', ...QUICK, 'sh', '-c', script], { env, input: '' });
