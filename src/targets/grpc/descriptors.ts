@@ -4,41 +4,25 @@ import protobuf, { type Root } from 'protobufjs';
 import 'protobufjs/ext/descriptor.js';
 import { quote } from '../../common/problems.ts';
 import { readWhole } from '../../system/files.ts';
+import { readField, readTexts, writeField } from './envelope.ts';
 import { reading } from './schema.ts';
 
-// Just the fields that we use of a FileDescriptorSet and a FileDescriptorProto, and of gRPC's reflection protocol.
-const MESSAGES = protobuf.parse(`syntax = "proto3";
-  message Files { repeated bytes files = 1; }
-  message FileHead { string name = 1; repeated string imports = 3; }
-  message Question { oneof about { string file = 3; string symbol = 4; } }
-  message Answer { Files found = 4; }`).root;
+/** Field numbers in descriptor.proto. */
+const FILE_SET = { files: 1 };
+const FILE = { name: 1, imports: 3 };
 
-interface Messages {
-  Files: { readonly files: readonly Uint8Array[] };
-  FileHead: { readonly name: string; readonly imports: readonly string[] };
-  Question: { readonly file: string } | { readonly symbol: string };
-  Answer: { readonly found: Messages['Files'] | null };
-}
-export type Question = Messages['Question'];
-
-export function decode<Name extends keyof Messages>(name: Name, bytes: Uint8Array): Messages[Name] {
-  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the text above is the type
-  return MESSAGES.lookupType(name).decode(bytes) as unknown as Messages[Name];
-}
-
-export function encode<Name extends keyof Messages>(name: Name, message: Messages[Name]): Uint8Array {
-  return MESSAGES.lookupType(name).encode(message).finish();
-}
+export const nameOf = (file: Uint8Array): string => readTexts(file, FILE.name).at(-1) ?? '';
+export const importsOf = (file: Uint8Array): string[] => readTexts(file, FILE.imports);
 
 /** Takes serialized FileDescriptorProtos. A file that comes twice is taken once. */
 export function schemaFromDescriptors(files: Iterable<Uint8Array>): Root {
-  const byName = new Map(Array.from(files, (bytes) => [decode('FileHead', bytes).name, bytes]));
-  return protobuf.Root.fromDescriptor(encode('Files', { files: [...byName.values()] })).resolveAll().root;
+  const byName = new Map(Array.from(files, (bytes) => [nameOf(bytes), bytes]));
+  return protobuf.Root.fromDescriptor(writeField(FILE_SET.files, byName.values())).resolveAll().root;
 }
 
 export function schemaFromProtosets(paths: readonly string[]): Root {
   const files = paths.flatMap((path) =>
-    reading(`--protoset ${quote(path)}`, () => decode('Files', readWhole(path)).files),
+    reading(`--protoset ${quote(path)}`, () => readField(readWhole(path), FILE_SET.files)),
   );
   return reading('--protoset (make it with protoc --include_imports)', () => schemaFromDescriptors(files));
 }

@@ -1,11 +1,20 @@
 import type { Root } from 'protobufjs';
 import { BadValue, messageOf } from '../../common/problems.ts';
 import { call, type CallContext, CallFailure } from './call.ts';
-import { decode, encode, type Question, schemaFromDescriptors } from './descriptors.ts';
+import { importsOf, nameOf, schemaFromDescriptors } from './descriptors.ts';
+import { readField, writeField } from './envelope.ts';
 import { resultOfStatus } from './status.ts';
 
 /** The messages are the same in both. */
 const VERSIONS = ['v1', 'v1alpha'];
+/** Field numbers in reflection.proto. */
+const QUESTION = { file: 3, symbol: 4 };
+const ANSWER = { found: 4 };
+const FOUND = { files: 1 };
+
+function questionsAbout(kind: keyof typeof QUESTION, names: readonly string[]): Uint8Array[] {
+  return names.map((name) => writeField(QUESTION[kind], [Buffer.from(name)]));
+}
 
 /** Learns a schema from the server. What it has learnt is kept from one attempt to the next. */
 export class Reflection {
@@ -13,12 +22,11 @@ export class Reflection {
   readonly #imports = new Set<string>();
   #versions = VERSIONS;
 
-  async #send(questions: readonly Question[], context: CallContext): Promise<Buffer[]> {
-    const messages = questions.map((question) => encode('Question', question));
+  async #send(questions: readonly Uint8Array[], context: CallContext): Promise<Buffer[]> {
     for (const version of this.#versions) {
       try {
         const path = `/grpc.reflection.${version}.ServerReflection/ServerReflectionInfo`;
-        const answers = await call(context, path, messages);
+        const answers = await call(context, path, questions);
         this.#versions = [version];
         return answers;
       } catch (error) {
@@ -31,10 +39,9 @@ export class Reflection {
   }
 
   #remember(answer: Buffer): void {
-    for (const bytes of decode('Answer', answer).found?.files ?? []) {
-      const { name, imports } = decode('FileHead', bytes);
-      this.#files.set(name, bytes);
-      for (const imported of imports) this.#imports.add(imported);
+    for (const file of readField(answer, ANSWER.found).flatMap((found) => readField(found, FOUND.files))) {
+      this.#files.set(nameOf(file), file);
+      for (const imported of importsOf(file)) this.#imports.add(imported);
     }
   }
 
@@ -42,11 +49,11 @@ export class Reflection {
   async learn(symbols: readonly string[], context: CallContext): Promise<Root> {
     const asked = new Set<string>();
     try {
-      for (let questions: Question[] = symbols.map((symbol) => ({ symbol })); questions.length > 0;) {
+      for (let questions = questionsAbout('symbol', symbols); questions.length > 0;) {
         for (const answer of await this.#send(questions, context)) this.#remember(answer);
         const missing = [...this.#imports].filter((name) => !this.#files.has(name) && !asked.has(name));
         for (const name of missing) asked.add(name);
-        questions = missing.map((file) => ({ file }));
+        questions = questionsAbout('file', missing);
       }
       return schemaFromDescriptors(this.#files.values());
     } catch (error) {
