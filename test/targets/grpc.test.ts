@@ -1,5 +1,6 @@
 import descriptor from 'protobufjs/ext/descriptor.js';
 import { describe, expect } from 'vitest';
+import { RequestJson } from '../../src/targets/grpc/request-json.ts';
 import { loadProto, PROTOS, startGrpcServer } from '../support/grpc-server.mjs';
 import { makeCertificate, serve } from '../support/http-servers.ts';
 import { freePort } from '../support/ports.mjs';
@@ -142,6 +143,17 @@ describe.concurrent('grpc', () => {
     });
     const { address } = defer(await serve([replying(message)], { h2: true }));
     expect(await box.json(grpc(address, ...PROTO))).toEqual({ packed: { '@type': 'x/other.Thing', '@value': 'CAE=' } });
+  });
+
+  test('the server is asked once for a type that many Any fields name', () => {
+    const items = Array.from({ length: 3 }, () => ({ inner: { '@type': 'type.googleapis.com/test.Part' } }));
+    expect([...new RequestJson(JSON.stringify({ items })).packedTypes]).toEqual(['test.Part']);
+  });
+
+  test('a request nested too deeply to read is bad input', async ({ box }) => {
+    const input = `{"extra": ${'{"a":'.repeat(100_000)}1${'}'.repeat(100_001)}`;
+    const result = await box.retryctl(grpc(`127.0.0.1:${await freePort()}`, ...PROTO, '-d', '@'), { input });
+    expect(result).toSatisfy(refusal('does not fit test.Note'));
   });
 
   test('a call that succeeded is not repeated because its answer cannot be read', async ({ box, defer }) => {

@@ -1,5 +1,5 @@
 // Goes through proto3 JSON beside its schema.
-import protobuf, { type Type } from 'protobufjs';
+import protobuf, { type Field, type Type } from 'protobufjs';
 
 /** Gives a scalar's replacement. `path` leads to it from the top of the message. */
 export type ScalarMap = (type: string, value: unknown, path: readonly string[]) => unknown;
@@ -10,31 +10,67 @@ export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null;
 export const typeNameIn = (url: string): string => url.slice(url.lastIndexOf('/') + 1);
 
-function mapMembers(value: unknown, map: (member: unknown, key: string) => unknown): unknown {
-  if (!isObject(value)) return value;
-  if (Array.isArray(value)) return value.map((item, index) => map(item, String(index)));
-  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, map(member, key)]));
+/** What is asked of a type for each message, worked out once. */
+interface Shape {
+  readonly wrapped: string | undefined;
+  readonly isAny: boolean;
+  readonly isWellKnown: boolean;
+  /** By each name that JSON may use. */
+  readonly fields: ReadonlyMap<string, Field>;
 }
 
-/** Replaces each scalar field of a message, but nothing inside a Struct, whose numbers are all doubles. */
-export function mapScalars(type: Type, json: unknown, map: ScalarMap, path: readonly string[] = []): unknown {
-  const wrapped = WRAPPER.exec(type.fullName)?.[1];
-  if (wrapped) return map(wrapped.toLowerCase(), json, path);
-  if (type.fullName === '.google.protobuf.Any' && isObject(json) && typeof json['@type'] === 'string') {
-    const packed = type.root.lookupType(typeNameIn(json['@type']));
-    if (!packed.fullName.startsWith('.google.protobuf.')) return mapScalars(packed, json, map, path);
-    return 'value' in json ? { ...json, value: mapScalars(packed, json.value, map, [...path, 'value']) } : json;
+const shapes = new WeakMap<Type, Shape>();
+
+function shapeOf(type: Type): Shape {
+  const known = shapes.get(type);
+  if (known) return known;
+  const { fullName, fieldsArray } = type;
+  const namesOf = (field: Field): [string, Field][] =>
+    [field.name, field.jsonName, field.protoName].map((name) => [name, field]);
+  const shape = {
+    wrapped: WRAPPER.exec(fullName)?.[1]?.toLowerCase(),
+    isAny: fullName === '.google.protobuf.Any',
+    isWellKnown: fullName.startsWith('.google.protobuf.'),
+    fields: new Map(fieldsArray.toReversed().flatMap(namesOf)),
+  };
+  shapes.set(type, shape);
+  return shape;
+}
+
+/** Replaces each scalar field of a message in place, but nothing inside a Struct, whose numbers are all doubles. */
+export function replaceScalars(top: Type, message: unknown, map: ScalarMap): unknown {
+  const path: string[] = [];
+
+  function replaceMember(parent: Record<string, unknown>, key: string, type: Type | string): void {
+    path.push(key);
+    parent[key] = typeof type === 'string' ? map(type, parent[key], path) : replaceIn(type, parent[key]);
+    path.pop();
   }
-  if (type.fullName.startsWith('.google.protobuf.')) return json;
-  return mapMembers(json, (member, key) => {
-    const field = type.fieldsArray.find(({ name, jsonName, protoName }) => [name, jsonName, protoName].includes(key));
-    if (!field) return member;
-    const one = (item: unknown, at: readonly string[]): unknown =>
-      field.resolvedType instanceof protobuf.Type
-        ? mapScalars(field.resolvedType, item, map, at)
-        : map(field.type, item, at);
-    return field.repeated || field.map
-      ? mapMembers(member, (item, index) => one(item, [...path, key, index]))
-      : one(member, [...path, key]);
-  });
+
+  function replaceField(json: Record<string, unknown>, key: string, field: Field): void {
+    const type = field.resolvedType instanceof protobuf.Type ? field.resolvedType : field.type;
+    if (!field.repeated && !field.map) return replaceMember(json, key, type);
+    const items = json[key];
+    path.push(key);
+    if (isObject(items)) for (const index of Object.keys(items)) replaceMember(items, index, type);
+    path.pop();
+  }
+
+  function replaceIn(type: Type, json: unknown): unknown {
+    const { wrapped, isAny, isWellKnown, fields } = shapeOf(type);
+    if (wrapped) return map(wrapped, json, path);
+    if (!isObject(json)) return json;
+    if (isAny && typeof json['@type'] === 'string') {
+      const packed = type.root.lookupType(typeNameIn(json['@type']));
+      if (!shapeOf(packed).isWellKnown) return replaceIn(packed, json);
+      if ('value' in json) replaceMember(json, 'value', packed);
+    }
+    for (const key of isWellKnown ? [] : Object.keys(json)) {
+      const field = fields.get(key);
+      if (field) replaceField(json, key, field);
+    }
+    return json;
+  }
+
+  return replaceIn(top, message);
 }

@@ -2,7 +2,7 @@ import type { Type } from 'protobufjs';
 import protojson from 'protobufjs/ext/protojson.js';
 import { BadValue, messageOf } from '../../common/problems.ts';
 import { parseJson } from '../request/json.ts';
-import { isObject, mapScalars, typeNameIn } from './fields.ts';
+import { isObject, replaceScalars, typeNameIn } from './fields.ts';
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/gi;
 /** A number, in quotes or not, that a double may not hold exactly. */
@@ -20,24 +20,31 @@ function exactInteger(text: string): string {
   return `${sign}${digits.slice(0, point) || 0}`;
 }
 
+/** Without recursion, since the text may be nested to any depth. */
+function packedTypesIn(json: unknown): Set<string> {
+  const names = new Set<string>();
+  const objects = [json].filter(isObject);
+  for (const object of objects) {
+    if (typeof object['@type'] === 'string') names.add(typeNameIn(object['@type']));
+    for (const member of Object.values(object)) if (isObject(member)) objects.push(member);
+  }
+  return names;
+}
+
 /** A request message as proto3 JSON. */
 export class RequestJson {
   /** The types that its `Any` fields name. */
-  readonly packedTypes: string[] = [];
-  readonly #value: unknown;
+  readonly packedTypes: ReadonlySet<string>;
 
   constructor(readonly text: string) {
-    this.#value = parseJson(text, `write it as -d '{"field": "value"}'`, (key, member) => {
-      if (key === '@type' && typeof member === 'string') this.packedTypes.push(typeNameIn(member));
-      return member;
-    });
+    this.packedTypes = packedTypesIn(parseJson(text, `write it as -d '{"field": "value"}'`));
   }
 
   /** JSON.parse rounds an integer above 2^53, so 64-bit fields come from a second reading, with numbers in quotes. */
   #withExactIntegers(type: Type): unknown {
     const quoted = this.text.replaceAll(STRING_OR_NUMBER, (token) => (token.startsWith('"') ? token : `"${token}"`));
     const asWritten: unknown = JSON.parse(quoted);
-    return mapScalars(type, this.#value, (scalar, value, path) => {
+    return replaceScalars(type, JSON.parse(this.text), (scalar, value, path) => {
       const written = path.reduce((parent, key) => (isObject(parent) ? parent[key] : undefined), asWritten);
       return scalar.endsWith('64') && typeof written === 'string' ? exactInteger(written) : value;
     });

@@ -1,7 +1,7 @@
 import protobuf, { type Root } from 'protobufjs';
 import protojson from 'protobufjs/ext/protojson.js';
 import { messageOf } from '../../common/problems.ts';
-import { mapScalars } from './fields.ts';
+import { replaceScalars } from './fields.ts';
 
 const MOST_FLOAT_DIGITS = 9;
 
@@ -38,7 +38,7 @@ export async function responseJson(
   for (let { root } = type; ;) {
     try {
       const current = root.lookupType(type.fullName);
-      const json = mapScalars(current, protojson.toJson(current, current.decode(bytes)), withShortestFloat);
+      const json = replaceScalars(current, protojson.toJson(current, current.decode(bytes)), withShortestFloat);
       return `${JSON.stringify(json, null, 2)}\n`;
     } catch (error) {
       const name = /^no such type: ([\w.]+)$/.exec(messageOf(error))?.[1];

@@ -1,8 +1,8 @@
 import { BadValue, messageOf } from '../../common/problems.ts';
 
-export function parseJson(text: string, wayOut: string, reviver?: (key: string, value: unknown) => unknown): unknown {
+export function parseJson(text: string, wayOut: string): unknown {
   try {
-    return JSON.parse(text, reviver);
+    return JSON.parse(text);
   } catch (error) {
     // V8 may quote the text, which can hold a secret.
     const fault = messageOf(error).replace(/, (\.{3})?".*/s, '');
