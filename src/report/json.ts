@@ -18,7 +18,12 @@ export function seconds(duration: Nanos | null | undefined): Json {
 
 /** The inside of an object, one member to an item. Undefined members are left out. */
 export function jsonMembers(object: JsonObject): string[] {
-  return Object.entries(object).flatMap(([key, value]) => (value === undefined ? [] : [`"${key}":${toJson(value)}`]));
+  const members: string[] = [];
+  for (const key in object) {
+    const value = object[key];
+    if (value !== undefined) members.push(`"${key}":${toJson(value)}`);
+  }
+  return members;
 }
 
 const isList = (value: Json): value is readonly Json[] => Array.isArray(value);
