@@ -14,6 +14,8 @@ test.each([
   [`A=; N=\${A:-6}; ${USE}`, 'q: 5'],
   [`N=2; (N=9); x=$(N=9); N=9 true; ${USE}`, 'q: 1'],
   [`if true; then N=3; ${USE}; fi`, 'q: 2'],
+  [`N=3; log() { shift; echo "$@"; }; for x in a b; do log info $x; done; ${USE}`, 'q: 2'],
+  [`N=3; f() { set -- 1; }; g() { while x; do f 2; done; }; g; ${USE}`, 'q: 2'],
   [`deploy() { local N=3; ${USE}; }`, 'q: 2'],
   [`deploy() { ${USE}; }; N=3; deploy`, 'q: 2'],
   [`FLAGS=(--max-attempts 3); FLAGS+=(--max-doublings 1); ${QUEUE} "\${FLAGS[@]}"`, 'q: 2'],

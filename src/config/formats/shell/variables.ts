@@ -150,7 +150,11 @@ export class Variables {
     this.#scopes.push({ variables, branches: this.#branches.length });
     run();
     this.#scopes.pop();
-    for (const [name, { mayBeOuter }] of variables) if (mayBeOuter) this.forget(name);
+    for (const [name, variable] of variables) {
+      // It has ended with the call, so a loop around the call has nothing to learn from its changes.
+      this.#branches.at(-1)?.delete(variable);
+      if (variable.mayBeOuter) this.forget(name);
+    }
   }
 
   /** Runs code whose assignments do not outlast it. Returns what it changed. */
