@@ -1,7 +1,7 @@
 // The statements and builtins that set variables. Each is followed, or makes what it may set unknown.
 import { bareNamesIn } from './arithmetic.ts';
 import type { Expander } from './expand.ts';
-import type { ShellNode } from './parse.ts';
+import type { ShellNode } from './node.ts';
 import { type Contents, PARAMETERS, type Variables } from './variables.ts';
 import { EMPTY, joinWords, unknownList, unknownWord, type Word } from './words.ts';
 

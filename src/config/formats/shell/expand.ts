@@ -1,7 +1,7 @@
 // Expands words as bash would, as far as that can be done without running anything.
 import { forgetAssignedIn } from './arithmetic.ts';
 import type { Budget } from './budget.ts';
-import type { ShellNode } from './parse.ts';
+import type { ShellNode } from './node.ts';
 import { PARAMETERS, type Variables } from './variables.ts';
 import { type Argument, EMPTY, joinWords, literalWord, unknownList, unknownWord, type Word } from './words.ts';
 

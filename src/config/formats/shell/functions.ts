@@ -1,6 +1,6 @@
 import { bareNamesIn } from './arithmetic.ts';
 import type { Budget } from './budget.ts';
-import type { ShellNode } from './parse.ts';
+import type { ShellNode } from './node.ts';
 import type { Variables } from './variables.ts';
 import { unknownList, type Word } from './words.ts';
 

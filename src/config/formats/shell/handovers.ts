@@ -1,4 +1,4 @@
-import type { ShellNode } from './parse.ts';
+import type { ShellNode } from './node.ts';
 import type { Argument } from './words.ts';
 
 /** A wanted command that is handed on as text, as to `eval` or `ssh`. */

@@ -2,42 +2,13 @@
 import type { TreeCursor } from 'web-tree-sitter';
 import { type Excerpt, joinExcerpts, onLine, sliceOf } from '../excerpt.ts';
 import type { Parse } from './grammar.ts';
+import { ShellNode } from './node.ts';
+import { findRepairs } from './repairs.ts';
 import { DEEPEST_NESTING, tooDeep, Unreadable } from '../unreadable.ts';
 import type { Budget } from './budget.ts';
 
-const ONE_LINE =
-  /^(command|declaration_command|unset_command|variable_assignments|file_redirect|herestring_redirect|concatenation|redirected_statement)$/;
 const MOST_REPAIRS = 3;
 const STEPS_PER_SCRIPT = 50;
-
-export class ShellNode {
-  readonly type: string;
-  readonly start: number;
-  readonly end: number;
-  readonly children: ShellNode[] = [];
-
-  constructor(
-    readonly script: Excerpt,
-    cursor: TreeCursor,
-  ) {
-    this.type = cursor.nodeType;
-    this.start = cursor.startIndex;
-    this.end = cursor.endIndex;
-  }
-
-  get text(): string {
-    return this.script.text.slice(this.start, this.end);
-  }
-
-  get line(): number {
-    return this.script.lineAt(this.start);
-  }
-
-  /** The script's text between this node and a later one. */
-  gapTo(next: ShellNode): string {
-    return this.script.text.slice(this.end, next.start);
-  }
-}
 
 export interface ParsedScript {
   readonly root: ShellNode;
@@ -87,36 +58,6 @@ function parseOnce(parse: Parse, script: Excerpt, budget: Budget): ParsedScript 
     cursor.delete();
     tree.delete();
   }
-}
-
-/** A change that means nothing to bash, or only makes more unknown. */
-interface Repair {
-  readonly start: number;
-  readonly end: number;
-  readonly text: string;
-}
-
-/** The grammar lets some commands run on into the next line, as after `A=1 B=2` or before `\cp`, and splits some words. */
-function findRepairs({ type, children }: ShellNode, repairs: Repair[]): Repair[] {
-  let hasName = type !== 'command';
-  children.forEach((child, index) => {
-    findRepairs(child, repairs);
-    const next = children[index + 1];
-    if (!next || !ONE_LINE.test(type)) return;
-    const gap = child.gapTo(next);
-    hasName ||= child.type === 'command_name';
-    if (next.text.startsWith('\n') || /(?<!\\)\n/.test(gap)) {
-      // It also wants a name after a redirection.
-      repairs.push({
-        start: child.end,
-        end: child.end,
-        text: !hasName && child.type === 'file_redirect' ? ' :;' : ';',
-      });
-    } else if (child.type === 'variable_assignment' && /^(\\\n)+$/.test(gap)) {
-      repairs.push({ start: child.end, end: next.start, text: '' });
-    }
-  });
-  return repairs;
 }
 
 export function parseScript(parse: Parse, script: Excerpt, budget: Budget, round = 0): ParsedScript {

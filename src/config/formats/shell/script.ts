@@ -8,7 +8,8 @@ import { Expander } from './expand.ts';
 import { type Definitions, Functions, RUNS_UNSEEN_CODE } from './functions.ts';
 import type { Parse } from './grammar.ts';
 import { type Handover, Handovers, ONLY_PRINTS } from './handovers.ts';
-import { parseScript, type ShellNode } from './parse.ts';
+import type { ShellNode } from './node.ts';
+import { parseScript } from './parse.ts';
 import { Variables } from './variables.ts';
 import type { Argument, Word } from './words.ts';
 
