@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { reviewText, summarize } from '../support/configs.ts';
 
@@ -14,6 +15,7 @@ test.each([
   [`A=; N=\${A:-6}; ${USE}`, 'q: 5'],
   [`N=2; (N=9); x=$(N=9); N=9 true; ${USE}`, 'q: 1'],
   [`if true; then N=3; ${USE}; fi`, 'q: 2'],
+  [`N=3; A=1 >/dev/null && ${USE}`, 'q: 2'],
   [`N=3; log() { shift; echo "$@"; }; for x in a b; do log info $x; done; ${USE}`, 'q: 2'],
   [`N=3; f() { set -- 1; }; g() { while x; do f 2; done; }; g; ${USE}`, 'q: 2'],
   [`deploy() { local N=3; ${USE}; }`, 'q: 2'],
@@ -148,6 +150,39 @@ test('calls that double each other are refused', async () => {
 
 test('a long chain of && is not deep nesting', async () => {
   expect(await summarize('a.sh', `N=3 && ${'true && '.repeat(999)}${USE}`)).toEqual(['q: 2']);
+});
+
+test.each([
+  "case $1 in\nless' '45[1-9]* | a) exit 2 ;;\nesac",
+  'for f in *; do\n  [ "$OP" "$f" ] || continue\ndone',
+  'if [ \\( a = b \\) -o \\\n  \\( "$(x)" = c \\) ] &&\n  y; then :; fi',
+  "true\n<<\\END\nit's\nEND",
+  ": <<=cut\nit's\n=cut",
+])('valid bash that the grammar misreads does not hide a later command: %j', async (code) => {
+  expect(spawnSync('bash', ['-n', '-c', code]).status).toBe(0);
+  expect(await summarize('a.sh', `N=3\n${code}\n${USE}\n`)).toEqual(['q: 2']);
+});
+
+test('a fault that runs to the end of the script does not hide a command with lines of its own', async () => {
+  const code = 'if x; then\n  if y; then\n    cd a && rm $(ls | grep -v ^keep$)\n    rmdir a\n  fi\nfi';
+  expect(await summarize('a.sh', `${code}\n\n${QUEUE} --max-attempts=3\n`)).toEqual(['q: 2']);
+});
+
+test.each([`echo "a\n${QUEUE} --max-attempts=3\n`, `if x; then\n${QUEUE} \\\n  --location="x --max-attempts=3\n`])(
+  'a command in or across an unclosed quote gets no number: %j',
+  async (script) => {
+    await expect(reviewText('a.sh', script)).rejects.toThrow('not valid shell');
+  },
+);
+
+test('Markdown: a block that is no shell code makes earlier variables unknown, and hides nothing', async () => {
+  const session =
+    '$ node inspect a.js\n< Debugger listening\n< For help, see\n<\nconnecting ... ok\n< Attached.\n<\n ok';
+  const page = ['N=3', session, `${USE}\ngcloud tasks queues create r --max-attempts=3`];
+  expect(await summarize('a.md', page.map((code) => `\`\`\`\n${code}\n\`\`\``).join('\n\n'))).toEqual([
+    UNKNOWN,
+    'r: 2',
+  ]);
 });
 
 test('an unclosed quote is an error at its line', async () => {

@@ -10,6 +10,7 @@ import { treesOf } from '../formats/data.ts';
 import { replaceIn, wholeLines } from '../formats/excerpt.ts';
 import { Budget } from '../formats/shell/budget.ts';
 import { bashParser, type Parse } from '../formats/shell/grammar.ts';
+import { unparsedText } from '../formats/shell/parse.ts';
 import { type Command, Shell } from '../formats/shell/script.ts';
 import { placeholder } from '../formats/shell/words.ts';
 import { Unreadable } from '../formats/unreadable.ts';
@@ -32,7 +33,10 @@ function brokenContinuation({ cutOff }: Command): Finding[] {
 }
 
 const broken = (line: number): Unreadable =>
-  new Unreadable('not valid shell; look for an unclosed quote or bracket', line);
+  new Unreadable(
+    'not valid shell, as far as retryctl can tell; look for an unclosed quote or bracket from here on',
+    line,
+  );
 
 /** Collects the policies in all the scripts of one file. */
 export class ScriptReader {
@@ -68,7 +72,7 @@ export class ScriptReader {
       if (fault) throw broken(fault);
       this.#commands.push(found);
     }
-    const hiding = shell.faults.find(({ text }) => GCLOUD_COMMAND.test(budget.spendOn(text)));
+    const hiding = shell.faults.find((fault) => GCLOUD_COMMAND.test(budget.spendOn(unparsedText(fault))));
     if (hiding) throw broken(hiding.line);
   }
 

@@ -3,17 +3,35 @@ import type { TreeCursor } from 'web-tree-sitter';
 import { type Excerpt, joinExcerpts, onLine, sliceOf } from '../excerpt.ts';
 import type { Parse } from './grammar.ts';
 import { ShellNode } from './node.ts';
-import { findRepairs } from './repairs.ts';
-import { DEEPEST_NESTING, tooDeep, Unreadable } from '../unreadable.ts';
+import { DEEPEST_NESTING, tooDeep } from '../unreadable.ts';
 import type { Budget } from './budget.ts';
+import { findRepairs } from './repairs.ts';
 
-const MOST_REPAIRS = 3;
+const MOST_REPAIRS = 5;
+/** How far beside a statement the end of its line is looked for. */
+const NEARBY = 200;
 const STEPS_PER_SCRIPT = 50;
 
 export interface ParsedScript {
   readonly root: ShellNode;
   /** The parts that break the grammar. */
   readonly faults: readonly ShellNode[];
+  /** A line that is still misread after every repair. */
+  readonly misreadLine?: number;
+}
+
+const STATEMENT =
+  /^(command|redirected_statement|pipeline|list|function_definition|subshell|\w+_statement|variable_assignment|declaration_command)$/;
+
+/** A fault's text, without the statements in it that have their lines to themselves. A fault in those is listed apart. */
+export function unparsedText({ script: { text }, start, end, children }: ShellNode): string {
+  const hasOwnLines = (node: ShellNode): boolean =>
+    /(^|\n)[ \t]*$/.test(text.slice(Math.max(0, node.start - NEARBY), node.start)) &&
+    /^[ \t]*(\n|$| #)/.test(text.slice(node.end, node.end + NEARBY));
+  const whole = children.filter((node) => STATEMENT.test(node.type) && hasOwnLines(node));
+  return [...whole, { start: end }]
+    .map((node, index) => text.slice(whole[index - 1]?.end ?? start, node.start))
+    .join('\n');
 }
 
 function copyTree(cursor: TreeCursor, script: Excerpt, budget: Budget): ParsedScript {
@@ -62,12 +80,9 @@ function parseOnce(parse: Parse, script: Excerpt, budget: Budget): ParsedScript 
 
 export function parseScript(parse: Parse, script: Excerpt, budget: Budget, round = 0): ParsedScript {
   const parsed = parseOnce(parse, script, budget);
-  const repairs = findRepairs(parsed.root, []);
+  const repairs = findRepairs(parsed.root);
   if (!repairs[0]) return parsed;
-  if (round === MOST_REPAIRS) {
-    const line = script.lineAt(repairs[0].start);
-    throw new Unreadable('the end of this command cannot be told; end it with a semicolon', line, true);
-  }
+  if (round === MOST_REPAIRS) return { ...parsed, misreadLine: script.lineAt(repairs[0].start) };
   const parts = repairs.flatMap(({ start, text }, index) => [
     sliceOf(script, repairs[index - 1]?.end ?? 0, start),
     onLine(text, script.lineAt(start)),

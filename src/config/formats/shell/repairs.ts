@@ -1,34 +1,65 @@
+// The grammar misreads some valid bash. A script that it has misread is changed a little, and parsed again.
 import type { ShellNode } from './node.ts';
 
-const ONE_LINE =
-  /^(command|declaration_command|unset_command|variable_assignments|file_redirect|herestring_redirect|concatenation|redirected_statement)$/;
-
 /** A change that means nothing to bash, or only makes more unknown. */
-interface Repair {
+export interface Repair {
   readonly start: number;
   readonly end: number;
   readonly text: string;
 }
 
-/** The grammar lets some commands run on into the next line, as after `A=1 B=2` or before `\cp`, and splits some words. */
-export function findRepairs({ type, children }: ShellNode, repairs: Repair[]): Repair[] {
+/** The repairs among a node's children. */
+type Finder = (node: ShellNode) => Repair[];
+
+const ONE_LINE =
+  /^(command|declaration_command|unset_command|variable_assignments|file_redirect|herestring_redirect|concatenation|redirected_statement)$/;
+
+const insertAt = (position: number, text: string): Repair => ({ start: position, end: position, text });
+const isFault = ({ type }: ShellNode): boolean => type === 'ERROR';
+
+/** It takes a quote in a `case` pattern for a letter, and has a syntax for `[`, which to bash is just a command. */
+const misreadWords: Finder = (node) => {
+  if (!isFault(node) && !(node.type === 'test_command' && node.children.some(isFault))) return [];
+  return node.children.flatMap(({ type, start, end, text, script }) => {
+    if (type === 'extglob_pattern' && /^[^'"(]*['"]$/.test(text)) return insertAt(start, '""');
+    const standsAlone = /^[\s;&|(]?\[\s$/.test(script.text.slice(Math.max(0, start - 1), end + 1));
+    return type === '[' && standsAlone ? { start, end, text: '"["' } : [];
+  });
+};
+
+/** It misses a here-document that has no command, or whose delimiter starts with `=`. Both are used as comments. */
+const misreadDocuments: Finder = ({ type: parent, children }) =>
+  children.flatMap(({ type, start, end, script: { text } }) => {
+    if (parent === 'ERROR' && type === '<<' && text[end] === '=') return insertAt(end, ' ');
+    const startsLine = start === 0 || text[start - 1] === '\n';
+    return type === '<' && startsLine && /^<<[^<]/.test(text.slice(start, start + 3)) ? insertAt(start, ': ') : [];
+  });
+
+/** It lets some commands run on, as after `A=1 B=2` or before `\cp`, wants a name after a redirection, and splits some words. */
+const misreadEnds: Finder = ({ type, children }) => {
   let hasName = type !== 'command';
-  children.forEach((child, index) => {
-    findRepairs(child, repairs);
+  return (ONE_LINE.test(type) ? children : []).flatMap((child, index) => {
     const next = children[index + 1];
-    if (!next || !ONE_LINE.test(type)) return;
+    if (!next) return [];
     const gap = child.gapTo(next);
     hasName ||= child.type === 'command_name';
-    if (next.text.startsWith('\n') || /(?<!\\)\n/.test(gap)) {
-      // It also wants a name after a redirection.
-      repairs.push({
-        start: child.end,
-        end: child.end,
-        text: !hasName && child.type === 'file_redirect' ? ' :;' : ';',
-      });
-    } else if (child.type === 'variable_assignment' && /^(\\\n)+$/.test(gap)) {
-      repairs.push({ start: child.end, end: next.start, text: '' });
-    }
+    const name = !hasName && child.type === 'file_redirect' ? ' :' : '';
+    if (next.text.startsWith('\n') || /(?<!\\)\n/.test(gap)) return insertAt(child.end, `${name};`);
+    if (name && isFault(next) && /^[&|;]/.test(next.text)) return insertAt(child.end, name);
+    const isSplitWord = child.type === 'variable_assignment' && /^(\\\n)+$/.test(gap);
+    return isSplitWord ? { start: child.end, end: next.start, text: '' } : [];
   });
+};
+
+function collect(node: ShellNode, find: Finder, repairs: Repair[]): Repair[] {
+  if (node.children.length === 0) return repairs;
+  for (const repair of find(node)) repairs.push(repair);
+  for (const child of node.children) collect(child, find, repairs);
   return repairs;
+}
+
+/** In the order of the text. After a misread word, the ends of commands mean nothing, so they wait for the next round. */
+export function findRepairs(root: ShellNode): Repair[] {
+  const words = collect(root, (node) => [...misreadWords(node), ...misreadDocuments(node)], []);
+  return (words.length > 0 ? words : collect(root, misreadEnds, [])).toSorted((a, b) => a.start - b.start);
 }

@@ -1,6 +1,6 @@
 // Follows a script from top to bottom to learn what its commands would be given. Nothing is run.
 import type { Excerpt } from '../excerpt.ts';
-import { DEEPEST_NESTING, tooDeep } from '../unreadable.ts';
+import { DEEPEST_NESTING, tooDeep, Unreadable } from '../unreadable.ts';
 import { bareNamesIn } from './arithmetic.ts';
 import { Assigner } from './assignments.ts';
 import type { Budget } from './budget.ts';
@@ -112,6 +112,11 @@ export class Shell<Meaning> {
     this.#callLine = outerLine;
   }
 
+  #ranUnseenCode(): void {
+    this.#hasUnseenFunctions = true;
+    this.#functions.mayAllBeReplaced();
+  }
+
   /** What a command that is none of the script's functions may do to its variables. */
   #runOther({ text: name, unknown }: Word, words: readonly Word[], node: ShellNode): void {
     const { variables } = this;
@@ -119,10 +124,7 @@ export class Shell<Meaning> {
     this.#maybe(prefixes.flatMap(({ children }) => children));
     if (SPECIAL_BUILTIN.test(name)) for (const prefix of prefixes) this.#assigner.forgetTarget(prefix);
     if (name.includes('/') && !/^\$[({].*[)}]$/s.test(name)) return;
-    if (RUNS_UNSEEN_CODE.test(name)) {
-      this.#hasUnseenFunctions = true;
-      this.#functions.mayAllBeReplaced();
-    }
+    if (RUNS_UNSEEN_CODE.test(name)) this.#ranUnseenCode();
     const isMisread = RESERVED.test(name) || name.includes('=');
     if (unknown || isMisread || (this.#hasUnseenFunctions && !WELL_KNOWN.test(name))) variables.forgetAll();
     if (name === 'unset') for (const { text } of words) this.#functions.mayBeUnset(text);
@@ -305,10 +307,18 @@ export class Shell<Meaning> {
   }
 
   follow(script: Excerpt): void {
-    const { root, faults } = parseScript(this.search.parse, script, this.search.budget);
+    const { root, faults, misreadLine } = parseScript(this.search.parse, script, this.search.budget);
+    const { length } = this.found;
     for (const fault of faults) this.faults.push(fault);
     this.#previous = undefined;
     this.#walk(root);
+    if (misreadLine === undefined) return;
+    if (this.found.length > length || this.search.mention.test(script.text)) {
+      throw new Unreadable('the end of this command cannot be told; end it with a semicolon', misreadLine, true);
+    }
+    // It may be no shell code at all, as in Markdown, so it counts only as code that is not seen.
+    this.#ranUnseenCode();
+    this.variables.forgetAll();
   }
 
   /** Follows the functions that nothing was seen to call, which may be called at any point and with anything. */
