@@ -83,57 +83,95 @@ function withChanges(
 const isRound = ({ minBackoff = 0n, maxBackoff = 0n }: Changes): boolean =>
   [minBackoff, maxBackoff].every((wait) => wait < SECOND || wait % SECOND === 0n);
 
-export function solveCover(request: CoverRequest): Cover {
-  const { resolved, outage, attemptDuration, room } = request;
-  const profile = resolved.profile ?? PROFILES[resolved.policy.profile];
-  const lengthOf = (policy: Policy): Nanos | undefined => new Timeline(policy, { attemptDuration }).totals()?.time;
-  const fits = (policy: Policy): boolean => room === undefined || (lengthOf(policy) ?? room) < room;
-  const lifetime = profile.taskLifetime ?? null;
-  /** A retry after the service has deleted the task never happens. */
-  const coverageWithin = (policy: Policy): Nanos => {
+interface Trial {
+  readonly solved: Resolved;
+  readonly changes: Changes;
+  readonly coverage: Nanos;
+}
+
+/** Judges policies for one request. */
+class Judge {
+  readonly #profile: Profile;
+
+  constructor(readonly request: CoverRequest) {
+    this.#profile = request.resolved.profile ?? PROFILES[request.resolved.policy.profile];
+  }
+
+  /** No retry can start at or after this. */
+  get ceiling(): Nanos | undefined {
+    const { room, attemptDuration = 0n, resolved } = this.request;
+    const limits = [
+      room === undefined ? null : room - attemptDuration,
+      resolved.policy.timeout,
+      this.#profile.taskLifetime,
+    ];
+    const set = limits.filter((limit) => typeof limit === 'bigint');
+    return set.length > 0 ? set.reduce(shorter) : undefined;
+  }
+
+  #timelineOf(policy: Policy, bound?: Bound): Timeline {
+    return new Timeline(policy, { attemptDuration: this.request.attemptDuration }, bound);
+  }
+
+  /** Undefined if the retries would run into the next scheduled run. */
+  coverage(policy: Policy): Nanos | undefined {
+    const { room, outage, attemptDuration } = this.request;
+    if (room !== undefined && (this.#timelineOf(policy).totals()?.time ?? room) >= room) return undefined;
     const last = coverageOf(policy, attemptDuration) ?? outage;
-    return lifetime !== null && last >= lifetime
-      ? (coverageOf({ ...policy, timeout: lifetime }, attemptDuration) ?? 0n)
-      : last;
-  };
-  const given = coverageWithin(resolved.policy);
-  if (given >= outage && fits(resolved.policy)) return { solved: resolved };
+    const lifetime = this.#profile.taskLifetime ?? null;
+    if (lifetime === null || last < lifetime) return last;
+    // A retry after the service has deleted the task never happens.
+    return coverageOf({ ...policy, timeout: lifetime }, attemptDuration) ?? 0n;
+  }
 
   /** The valid candidates for one end of the jitter to reach the target. */
-  function* tried(target: Nanos, bound: Bound): Generator<{ solved: Resolved; coverage: Nanos; changes: Changes }> {
+  *trials(target: Nanos, bound: Bound): Generator<Trial> {
+    const { resolved } = this.request;
+    const profile = this.#profile;
     const startsAfter = (changes: Changes): ((retry: number) => Nanos) => {
-      const timeline = new Timeline(withChanges(resolved, profile, changes).policy, { attemptDuration }, bound);
+      const timeline = this.#timelineOf(withChanges(resolved, profile, changes).policy, bound);
       return (retry) => timeline.startOf(BigInt(retry));
     };
-    const retries = Number(new Timeline(resolved.policy, { attemptDuration }, bound).totals()?.retries ?? 0n);
+    const retries = Number(this.#timelineOf(resolved.policy, bound).totals()?.retries ?? 0n);
     const free = freeFields(resolved, profile);
     for (const changes of candidates({ profile, policy: resolved.policy, free, target, retries, startsAfter })) {
       const { isValid, ...solved } = withChanges(resolved, profile, changes);
-      if (isValid && fits(solved.policy)) {
-        yield { solved, changes, coverage: coverageWithin(solved.policy) };
-      }
+      const coverage = isValid ? this.coverage(solved.policy) : undefined;
+      if (coverage !== undefined) yield { solved, changes, coverage };
     }
   }
+}
 
-  const limits = [room === undefined ? null : room - (attemptDuration ?? 0n), resolved.policy.timeout, lifetime];
-  const ceiling = limits
-    .filter((limit) => limit !== null)
-    .reduce<Nanos | undefined>((a, b) => shorter(a ?? b, b), undefined);
-  let most = fits(resolved.policy) ? given : 0n;
-  let best: { solved: Resolved; coverage: Nanos } | undefined;
-  const isClose = (coverage: Nanos): boolean => coverage * 4n <= outage * 5n;
-  for (const candidate of outage < (ceiling ?? outage + 1n) ? tried(outage, 'shortest') : []) {
-    const { solved, coverage, changes } = candidate;
-    if (coverage < outage) most = longer(most, coverage);
-    else if (isClose(coverage) && isRound(changes)) return { solved };
-    else if (!best || (!isClose(best.coverage) && coverage < best.coverage)) best = candidate;
+/** The first round policy that overshoots by a quarter at most, or else the nearest. */
+function aimAtOutage(judge: Judge): Cover {
+  const { outage } = judge.request;
+  const isClose = ({ coverage }: Trial): boolean => coverage * 4n <= outage * 5n;
+  let most = 0n;
+  let best: Trial | undefined;
+  for (const trial of outage < (judge.ceiling ?? outage + 1n) ? judge.trials(outage, 'shortest') : []) {
+    if (trial.coverage < outage) most = longer(most, trial.coverage);
+    else if (isClose(trial) && isRound(trial.changes)) return { solved: trial.solved };
+    else if (!best || (!isClose(best) && trial.coverage < best.coverage)) best = trial;
   }
-  if (best) return { solved: best.solved };
+  return best ? { solved: best.solved } : { solved: undefined, most };
+}
 
-  for (const { solved, coverage } of ceiling !== undefined && ceiling > 0n ? tried(ceiling, 'longest') : []) {
-    if (coverage >= outage) return { solved };
+/** Finds the most that can be covered, which may turn out to be enough. */
+function aimAtCeiling(judge: Judge, mostSoFar: Nanos): Cover {
+  const { ceiling = 0n, request } = judge;
+  let most = mostSoFar;
+  for (const { solved, coverage } of ceiling > 0n ? judge.trials(ceiling, 'longest') : []) {
+    if (coverage >= request.outage) return { solved };
     most = longer(most, coverage);
-    if (most + SECOND >= (ceiling ?? 0n)) break;
+    if (most + SECOND >= ceiling) break;
   }
   return { solved: undefined, most };
+}
+
+export function solveCover(request: CoverRequest): Cover {
+  const judge = new Judge(request);
+  const given = judge.coverage(request.resolved.policy);
+  if (given !== undefined && given >= request.outage) return { solved: request.resolved };
+  const cover = aimAtOutage(judge);
+  return cover.solved ? cover : aimAtCeiling(judge, longer(given ?? 0n, cover.most));
 }
