@@ -164,7 +164,7 @@ test.each([
 });
 
 test('a fault that runs to the end of the script does not hide a command with lines of its own', async () => {
-  const code = 'if x; then\n  if y; then\n    cd a && rm $(ls | grep -v ^keep$)\n    rmdir a\n  fi\nfi';
+  const code = 'if x; then\n  cd a && rm $(ls |grep -v ^keep$)\n  rmdir --a $B\nfi';
   expect(await summarize('a.sh', `${code}\n\n${QUEUE} --max-attempts=3\n`)).toEqual(['q: 2']);
 });
 
