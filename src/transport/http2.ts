@@ -131,8 +131,13 @@ export async function sendHttp2(socket: Socket, request: Request, connection: Co
   const sawEnd = watchForEnd(stream);
   stream.on('trailers', (received: IncomingHttpHeaders) => (trailers = received));
   // A dropped connection gives `end` and no error, so the stream is judged at `close`.
-  stream.on('error', () => {});
-  const resetCode = (): number | undefined => (session.destroyed ? undefined : stream.rstCode);
+  let isSessionUnreadable = false;
+  stream.on('error', (error) => (isSessionUnreadable = codeOf(error) === 'ERR_HTTP2_ERROR'));
+  const resetCode = (): number | undefined => {
+    // Later versions of Node end the whole session for what it cannot read, and not just the stream.
+    if (isSessionUnreadable) return constants.NGHTTP2_PROTOCOL_ERROR;
+    return session.destroyed ? undefined : stream.rstCode;
+  };
   const reset = (message: string): RequestFailure => {
     const code = resetCode();
     // Node gives this code to a response that it cannot read, and hides its status. It may have been a 2xx.
