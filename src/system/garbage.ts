@@ -14,7 +14,7 @@ function exposeCollector(): Collect {
   return exposed;
 }
 
-/** Node gives each piece of a body a new buffer, and V8 would let 70 MB of them pile up before it frees any. */
+/** Each piece of a stream leaves a buffer or strings behind, and V8 would let 70 MB or more pile up before it frees any. */
 export function noteSpentBuffer({ length }: Buffer): void {
   uncollected += length;
   if (uncollected < BYTES_BETWEEN_COLLECTIONS) return;

@@ -1,4 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
+import { noteSpentBuffer } from '../../system/garbage.ts';
 import { matchingPatterns } from './pattern-search.ts';
 
 /** A longer line is matched in windows of this many characters… */
@@ -54,7 +55,9 @@ export class LineMatcher {
 
   async write(chunk: Buffer): Promise<void> {
     for (let at = 0; at < chunk.length && !this.#isDone; at += BYTES_AT_ONCE) {
-      const lines = (this.#unfinished + this.#decoder.write(chunk.subarray(at, at + BYTES_AT_ONCE))).split('\n');
+      const piece = chunk.subarray(at, at + BYTES_AT_ONCE);
+      noteSpentBuffer(piece);
+      const lines = (this.#unfinished + this.#decoder.write(piece)).split('\n');
       const unfinished = lines.pop() ?? '';
       await this.#search(lines, unfinished);
     }
