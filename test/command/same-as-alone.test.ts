@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect } from 'vitest';
-import { ROOT, test } from '../support/sandbox.ts';
+import { CLOSE_OTHER_DESCRIPTORS, ROOT, test } from '../support/sandbox.ts';
 
 /** The shells that /bin/sh is on Debian, Fedora and Alpine. */
 const SHELLS = ['dash', 'bash --posix', 'busybox sh'];
@@ -51,7 +51,7 @@ function scriptFor(state, wrapper) {
   ];
   const redirections = state.descriptors.map(([fd, how]) => `exec ${fd}${how};`);
   const command = `env -i ${options.join(' ')} ${wrapper} probe ${state.bytesRead} ${state.args.join(' ')}`;
-  return `${STDIN[state.stdin]}
+  return `${CLOSE_OTHER_DESCRIPTORS}; ${STDIN[state.stdin]}
     (${redirections.join(' ')} ${state.limits.map((limit) => `${limit};`).join(' ')} exec ${command} ${state.stdin === 'closed' ? '<&-' : ''})
     echo "exit $?"; grep flags /proc/$$/fdinfo/[012] -h; cksum`;
 }

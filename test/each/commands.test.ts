@@ -1,5 +1,13 @@
 import { describe, expect } from 'vitest';
-import { AN_HOUR_PASSES, isRunning, refusal, SKIPPING_TIME, test, until } from '../support/sandbox.ts';
+import {
+  AN_HOUR_PASSES,
+  CLOSE_OTHER_DESCRIPTORS,
+  isRunning,
+  refusal,
+  SKIPPING_TIME,
+  test,
+  until,
+} from '../support/sandbox.ts';
 
 const EACH = 'retryctl --each --delay 1ms';
 /** Waits for a file that another item makes. */
@@ -46,7 +54,7 @@ describe.concurrent.for([
   test('a low limit on open files lowers the jobs, and fails no item', async ({ box }) => {
     const script = `[ $1 != 1 ] || ${AWAIT('last')}; head -c 20000 /dev/zero; [ $1 != 100 ] || touch last`;
     const { stdout, stderr } = await box.bash(
-      `ulimit -n 80; seq 100 | ${EACH} --tries 1 -j 99 --shell '${script}' | wc -c`,
+      `${CLOSE_OTHER_DESCRIPTORS}; ulimit -n 80; seq 100 | ${EACH} --tries 1 -j 99 --shell '${script}' | wc -c`,
       { env },
     );
     expect(stdout).toBe('2000000\n');

@@ -15,6 +15,9 @@ const PATH = `${ROOT}/test/support/bin:${process.env.PATH}`;
 export const SKIPPING_TIME = { PATH: `${ROOT}/test/support/skipping-time:${PATH}`, REAL_NODE: process.execPath };
 export const AN_HOUR_PASSES = 'echo >>hours';
 
+/** Whatever runs the tests may have left descriptors open, as some builds of OpenSSL do on /dev/urandom. */
+export const CLOSE_OTHER_DESCRIPTORS = 'for fd in /dev/fd/*; do fd=${fd##*/}; ((fd <= 2)) || exec {fd}>&-; done';
+
 export async function until(condition) {
   while (!(await condition())) await sleep(10);
 }
