@@ -1,4 +1,4 @@
-import { startGrpcServer } from '../test/support/grpc-server.mjs';
+import { PROTOS, startGrpcServer } from '../test/support/grpc-server.mjs';
 import { startNginx } from './nginx.mjs';
 
 const HTTP = ['retryctl', 'http', '--max-retry-attempts', '3'];
@@ -28,17 +28,42 @@ async function http(bench, { http1, http2 }) {
     });
     bench.report('memory for that', await bench.peakMemory(`MEASURED ${ours.join(' ')} && cmp out large`), ' MB');
   }
+  const toPipe = [HTTP.join(' '), 'curl -fsS'].map((tool) => `${tool} ${http1}/large | cat`);
+  await bench.compare('512 MB, held, to a pipe / curl, which holds nothing', ...toPipe, { rounds: 7 });
   await bench.time('rm out large');
 }
 
-async function grpc(bench) {
-  const server = await startGrpcServer({ proto: 'plain.proto' });
-  const call = ['-plaintext', '-d', '{"text": "hello"}', server.address, 'test.Echo/Say'];
-  const [ours, theirs] = [['retryctl', 'grpc', '--max-retry-attempts', '3'], ['grpcurl']].map((tool) => [
-    ...tool,
-    ...call,
-  ]);
-  await bench.compare('a gRPC call by reflection / grpcurl', ours, theirs, { rounds: 50 }).finally(server.stop);
+const BARE_CALL = `const headers = { ':method': 'POST', ':path': '/test.Echo/Say', 'content-type': 'application/grpc', te: 'trailers' };
+  require('http2').connect('http://' + process.argv[2]).request(headers).end(Buffer.alloc(5)).resume().on('close', process.exit);`;
+
+async function grpc(bench, address) {
+  const callsWith = (...flags) =>
+    [['retryctl', 'grpc', '--max-retry-attempts', '3'], ['grpcurl']].map((tool) => [
+      ...tool,
+      '-plaintext',
+      ...flags,
+      address,
+      'test.Echo/Say',
+    ]);
+  const small = [...callsWith('-d', '{"text": "hello"}'), [bench.script('call.cjs', BARE_CALL), address]];
+  const [ours, grpcurl, bare] = await bench.race(small, { rounds: 50 });
+  bench.reportRatio('a gRPC call by reflection / grpcurl', ours, grpcurl);
+  bench.reportRatio('the same / a Node script that sends ready-made bytes', ours, bare);
+
+  const rows = Array.from({ length: 60_000 }, (_, n) => ({
+    id: `${1e12 + n}`,
+    name: `row ${n}`,
+    share: n / 8,
+    tags: ['a', 'b'],
+  }));
+  await bench.compare(
+    '60,000 rows in and out / grpcurl',
+    ...callsWith('-import-path', PROTOS, '-proto', 'plain.proto', '-d', '@'),
+    {
+      rounds: 5,
+      input: JSON.stringify({ rows }),
+    },
+  );
 }
 
 export async function network(bench) {
@@ -46,5 +71,8 @@ export async function network(bench) {
     const nginx = await startNginx(bench);
     await http(bench, nginx).finally(nginx.stop);
   }
-  if (await bench.has('grpcurl', 'conda-forge')) await grpc(bench);
+  if (await bench.has('grpcurl', 'conda-forge')) {
+    const server = await startGrpcServer({ proto: 'plain.proto' });
+    await grpc(bench, server.address).finally(server.stop);
+  }
 }

@@ -74,6 +74,8 @@ export async function startup(bench) {
     rounds,
   });
 
+  const million = (format) => `retryctl plan --tries 1000001 --limit 1000000 --format ${format}`;
+  await bench.compare('a million rows of json / of csv', million('json'), million('csv'), { rounds: 3 });
   const rows = (count) => `MEASURED retryctl plan --profile local --max-retry-attempts ${count} --format csv | cat`;
   bench.report('memory for 1 million rows of csv', await bench.peakMemory(rows(1_000_000)), ' MB');
   bench.report('memory for 10 million rows of csv', await bench.peakMemory(rows(10_000_000)), ' MB');

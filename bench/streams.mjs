@@ -12,6 +12,7 @@ export async function streams(bench) {
       bench.compare(what, ...both(script), { rounds: 9, before: `rm -f out failed; ${before}` });
     await compare("512 MB of held stdout, to a pipe / Debian's retry", 'TOOL cat data | cat');
     await compare('the same, on memory that has just been used', 'TOOL cat data | cat', WARM_MEMORY);
+    await compare('the same, after five idle seconds', 'TOOL cat data | cat', 'sleep 5');
     await compare('512 MB, written 4 KB at a time', 'TOOL dd if=data bs=4k | cat');
     await compare('512 MB, to a file', 'TOOL cat data >out');
     await compare("512 MB of stdin, read twice / Debian's retry", `cat data | TOOL ${READ_TWICE}`);
@@ -21,6 +22,11 @@ export async function streams(bench) {
       ' MB',
     );
   }
+  await bench.time("seq -f 'INFO the worker has finished batch %.0f' 5000000 >data");
+  const [searching, holding] = ["--fail-on-output 'ERROR|timed out' --", '--'].map(
+    (end) => `${OURS.replace(/--$/, end)} cat data | cat`,
+  );
+  await bench.compare('five million held lines, with a pattern / without', searching, holding, { rounds: 5 });
   await bench.time('rm -f data out');
   for (const size of ['512M', '5120M']) {
     const memory = await bench.peakMemory(`head -c ${size} /dev/zero | MEASURED ${OURS} cat | cat`);
