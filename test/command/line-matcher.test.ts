@@ -25,6 +25,40 @@ test('where the writes are split makes no difference', async () => {
   await fc.assert(property, { seed: 6, numRuns: 2000 });
 });
 
+test('a long text gives the answer that its lines would', async () => {
+  const padding = `${'-'.repeat(99)}\n`.repeat(50);
+  const text = fc.string({ unit: fc.constantFrom('a', 'b', ' ', '\r', '\n', '\r\n') });
+  const atom = fc.constantFrom(
+    'a',
+    'b',
+    '^',
+    '$',
+    '.',
+    '\\s',
+    '\\s*',
+    '\\b',
+    '\\B',
+    '[^a-]',
+    '(?!\\s)',
+    '(?<!\\s)',
+    '(?:a|$)',
+  );
+  const pattern = fc
+    .array(atom, { minLength: 1, maxLength: 4 })
+    .map((atoms) => new RegExp(`(?:a|b)?${atoms.join('')}`));
+  const property = fc.asyncProperty(text, pattern, async (middle, regex) => {
+    const whole = `${padding}${middle}\n-`;
+    expect(await matches(regex, [`${whole}\n`])).toBe(whole.split(/\r?\n/).some((line) => regex.test(line)));
+  });
+  await fc.assert(property, { seed: 6, numRuns: 2000 });
+});
+
+test('the last line that is not blank is known, though no line could match', async () => {
+  const matcher = new LineMatcher([/never/], new Set(), new AbortController().signal);
+  await matcher.write(Buffer.from(`${'earlier\n'.repeat(999)}last\r\n \n\n`));
+  expect(matcher.lastLine).toBe('last');
+});
+
 test("a match is found across the edge of a long line's window", async () => {
   for (let before = 65_520; before < 65_540; before += 1) {
     expect(await matches(/needle/, ['x'.repeat(before), 'needle', 'x'.repeat(99_999)])).toBe(true);

@@ -1,6 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
 import { noteSpentBuffer } from '../../system/garbage.ts';
-import { matchingPatterns } from './pattern-search.ts';
+import { matchingPatterns, mayMatchSomeLine } from './pattern-search.ts';
 
 /** A longer line is matched in windows of this many characters… */
 const WINDOW = 1 << 16;
@@ -9,6 +9,8 @@ const OVERLAP = 1 << 12;
 /** Stands at a window's cut edge, so that `^` and `$` do not match there. */
 const EDGE = '\x1a';
 const BYTES_AT_ONCE = 4 * WINDOW;
+/** A text of fewer characters is split at once. */
+const FEW_LINES = 1 << 12;
 
 /** Adds all but the last window of a long line to `windows`, and returns that one. */
 function shorten(line: string, windows: string[]): string {
@@ -41,14 +43,25 @@ export class LineMatcher {
     return this.gaveUp || this.matched.size === this.patterns.length;
   }
 
+  get #wanted(): RegExp[] {
+    return this.patterns.filter((pattern) => !this.matched.has(pattern));
+  }
+
+  /** Splits whole lines, unless none of them can match. */
+  #linesWorthSearching(text: string): string[] {
+    if (text.length < FEW_LINES || mayMatchSomeLine(this.#wanted, text)) return text.split('\n');
+    const trimmed = text.trimEnd();
+    this.lastLine = trimmed.slice(trimmed.lastIndexOf('\n') + 1) || this.lastLine;
+    return [];
+  }
+
   async #search(lines: readonly string[], unfinished: string): Promise<void> {
     const windows: string[] = [];
     for (const line of lines) windows.push(shorten(line.endsWith('\r') ? line.slice(0, -1) : line, windows));
     this.#unfinished = shorten(unfinished, windows);
     if (windows.length === 0) return;
     this.lastLine = windows.findLast((line) => line.trim()) ?? this.lastLine;
-    const wanted = this.patterns.filter((pattern) => !this.matched.has(pattern));
-    const found = await matchingPatterns(wanted, windows, this.abort);
+    const found = await matchingPatterns(this.#wanted, windows, this.abort);
     this.gaveUp = !found;
     for (const pattern of found ?? []) this.matched.add(pattern);
   }
@@ -57,9 +70,9 @@ export class LineMatcher {
     for (let at = 0; at < chunk.length && !this.#isDone; at += BYTES_AT_ONCE) {
       const piece = chunk.subarray(at, at + BYTES_AT_ONCE);
       noteSpentBuffer(piece);
-      const lines = (this.#unfinished + this.#decoder.write(piece)).split('\n');
-      const unfinished = lines.pop() ?? '';
-      await this.#search(lines, unfinished);
+      const text = this.#unfinished + this.#decoder.write(piece);
+      const end = text.lastIndexOf('\n');
+      await this.#search(end < 0 ? [] : this.#linesWorthSearching(text.slice(0, end)), text.slice(end + 1));
     }
   }
 

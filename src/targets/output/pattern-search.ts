@@ -34,6 +34,16 @@ function searchBriefly(patterns: readonly RegExp[], lines: readonly string[]): b
   }
 }
 
+/** A look-around could see the next line, and a negated class could backtrack over many. */
+const NEEDS_SINGLE_LINES = /\(\?(?!:)|\[\^|\\[DW]/;
+
+/** False only if no line of the text can match. One search of it all is several times as fast as one for each line. */
+export function mayMatchSomeLine(patterns: readonly RegExp[], text: string): boolean {
+  if (patterns.some(({ source }) => NEEDS_SINGLE_LINES.test(source))) return true;
+  const multiline = patterns.map((pattern) => new RegExp(pattern, `${pattern.flags}m`));
+  return searchBriefly(multiline, [text])?.includes(true) ?? true;
+}
+
 async function searchInWorker(
   patterns: readonly RegExp[],
   lines: readonly string[],
