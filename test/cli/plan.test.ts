@@ -150,12 +150,15 @@ describe.concurrent('plan', () => {
     expect(page).not.toMatch(/fail|retries|skips/i);
   });
 
-  test('an outage that cannot be covered gets the most that can, and why', async ({ box }) => {
-    expect(await box.retryctl(['plan', '--cover', '2h', '--schedule', '0 9,10 * * *'])).toMatchObject({
-      status: 1,
-      stdout: '',
-      stderr: expect.stringContaining('the most is just under 1h, because the next scheduled run comes after 1h'),
-    });
+  test.for([
+    ["2h --schedule '0 9,10 * * *'", 'the most is just under 1h, because the next scheduled run comes after 1h'],
+    ['2h --tries unlimited --timeout 1h', 'because the timeout is 1h'],
+    ['40d --profile tasks', 'because Cloud Tasks deletes a task after 31d'],
+    ['1h --tries 5 --jitter full', 'the most is 0s, because jitter full can make every wait zero'],
+    ['1h --max-backoff 1m', 'the most is 5m, because --max-backoff 1m must stay as given and Cloud Scheduler allows 5'],
+  ])('an outage that cannot be covered gets the most that can, and why: %s', async ([flags, reason], { box }) => {
+    const result = await box.bash(`retryctl plan --cover ${flags}`);
+    expect(result).toMatchObject({ status: 1, stdout: '', stderr: expect.stringContaining(reason) });
   });
 
   test('several bad conditions get the list of good ones once', async ({ box }) => {

@@ -41,6 +41,17 @@ test.for([
   ['can(tolist(var.by_stage)) ? 9 : 2', 1],
   ['try(var.retry.attempts, 2)', 7],
   ['local.mixed.known', 3],
+  ['min(7, "4", 9)', 3],
+  ['max(2, 3.0, -8)', 2],
+  ['length("abc")', 2],
+  ['length({ a = 1, b = 2 })', 1],
+  ['merge({ n = 2, m = 1 }, null, { n = 6 }).n', 5],
+  ['tonumber(tostring(12))', 11],
+  ['17 % 5', 1],
+  ['24 / 4', 5],
+  ['!(3 <= 2) && 3 >= 3 && 1 < 2 ? 4 : 9', 3],
+  ['length(base64encode("hello"))', 7],
+  ['tomap({ a = 5 })["a"]', 4],
 ])('max_attempts = %s gives %i retries', async ([expression, retries]) => {
   expect(await summarize('a.tf', withAttempts(expression) + DEFINITIONS)).toEqual([`q: ${retries}`]);
 });

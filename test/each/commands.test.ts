@@ -125,6 +125,11 @@ describe.concurrent('output', () => {
     ]);
   });
 
+  test('and a long line of stderr loses nothing where no temporary file can be made', async ({ box }) => {
+    const script = `echo a | TMPDIR=/proc ${EACH} --shell 'seq -s, 99999 >&2' 2>&1 >/dev/null | cksum`;
+    expect(await box.prints(script)).toBe(await box.prints('seq -s, 99999 | cksum'));
+  });
+
   test('and lines of stderr are never torn, even on one stream', async ({ box }) => {
     const script =
       'for i in 1 2 3; do printf %070000d 0 | tr 0 $1 >&2; echo >&2; done; printf end >&2; yes $1$1 | head -c 300000';

@@ -42,6 +42,13 @@ describe.concurrent('choosing what to retry', () => {
     expect(requests.map(({ headers }) => `${headers.token} ${headers.other}`)).toEqual(['old 1', 'new 1']);
   });
 
+  test('a header file that a hook has spoilt ends the retries, and is named', async ({ box, defer }) => {
+    const { url, requests } = defer(await serve([401, 200]));
+    const result = await box.bash(`echo A: 1 >file; retryctl http $QUICK --before-retry 'rm file' -H @file ${url}`);
+    expect([result.status, requests.length]).toEqual([2, 1]);
+    expect(result.stderr).toContain('--header @file: cannot read it');
+  });
+
   test('a form is the same on every attempt', async ({ box, defer }) => {
     const { url, requests } = defer(await serve([503, 200]));
     await box.bash(`seq 500000 | tee file | retryctl http $QUICK -F a=@- -F b=1 ${url}`);
