@@ -10,6 +10,7 @@ const REQUESTS = 5000;
 /** A run of `xargs curl` over all the URLs would take minutes, so it gets this share of them, and its time is scaled. */
 const XARGS_CURL_SHARE = 0.1;
 const EACH = 'retryctl run --each -j 2 --tries 3 --delay 1s --';
+const EACH_REQUEST = 'retryctl http --each -j 16 --tries 3 --cacert cert.pem <urls | cat';
 const XARGS = 'xargs -P 2 -n 1 /usr/bin/retry --times 3 --delay 1 --';
 
 async function commands(bench) {
@@ -51,15 +52,21 @@ async function growth(bench) {
 
 async function requests(bench, what, url, { withXargs }) {
   await bench.time(`seq -f '${url}/small?%g' ${REQUESTS} >urls; sed 's/^/url = /' urls >urls.curl`);
-  const ours = 'retryctl http --each -j 16 --tries 3 --cacert cert.pem <urls | cat';
   const curl = 'curl -fsS --retry 2 --cacert cert.pem';
   const parallel = `${curl} --parallel --parallel-immediate --parallel-max 16 -K urls.curl | cat`;
   const xargs = `head -${REQUESTS * XARGS_CURL_SHARE} urls | xargs -P 16 -n 1 ${curl} | cat`;
-  const [own, theirs, scaled] = await bench.race([ours, parallel, ...(withXargs ? [xargs] : [])], { rounds: 3 });
+  const [own, theirs, scaled] = await bench.race([EACH_REQUEST, parallel, ...(withXargs ? [xargs] : [])], {
+    rounds: 3,
+  });
   if (withXargs) bench.reportRatio(`${what} / \`xargs curl\``, own, scaled / XARGS_CURL_SHARE);
   bench.reportRatio(`${what} / \`curl --parallel\``, own, theirs);
-  if (withXargs) bench.report('memory for that', await bench.peakMemory(`MEASURED ${ours}`), ' MB');
+  if (withXargs) bench.report('memory for that', await bench.peakMemory(`MEASURED ${EACH_REQUEST}`), ' MB');
 }
+
+const BARE_GETS = `const urls = require('fs').readFileSync(0, 'utf8').trim().split('\\n').values();
+  const write = (chunk) => require('fs').writeSync(1, chunk);
+  const next = (url = urls.next().value) => url && require('http').get(url, (body) => body.on('data', write).on('end', next));
+  for (let job = 0; job < 16; job += 1) next();`;
 
 async function slowRequests(bench, { certificate }) {
   const answer = (_request, response) => setTimeout(() => response.end('ok\n'), 20);
@@ -81,6 +88,8 @@ export async function manyRequests(bench) {
   const nginx = await startNginx(bench);
   try {
     await requests(bench, '5,000 small GETs, 16 at a time', nginx.http1, { withXargs: true });
+    const bare = `${bench.script('gets.cjs', BARE_GETS)} <urls | cat`;
+    await bench.compare('the same / a Node script that makes them', EACH_REQUEST, bare, { rounds: 5 });
     await requests(bench, 'the same with TLS', nginx.https, { withXargs: true });
     await bench.time('head -c 1000000 /dev/urandom >large');
     const large = `seq 3000 | MEASURED retryctl http --each -j 16 '${nginx.http1}/large?{}' | cat`;
