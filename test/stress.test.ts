@@ -50,12 +50,13 @@ test('50 runs at once keep their data apart, and share one events file', async (
 test('2,500 attempts leak no descriptors, listeners or memory', async ({ box }) => {
   // Every attempt uses all three pipes and a deadline. Two of them ask retryctl to measure itself, once its
   // witness has started. A second collection waits for the first to free buffers, which it does on another thread.
+  // The first writes enough to need a socket, with which libuv opens one spare descriptor for good.
   box.write({
     'probe.cjs': `const fs = require('fs');
       process.on('SIGWINCH', () => { gc(); gc(); fs.appendFileSync('usage', JSON.stringify({ fds: fs.readdirSync('/proc/self/fd').length, ...process.memoryUsage() }) + '\\n'); fs.writeFileSync('measured', ''); });`,
   });
   const script =
-    'read x; echo $x; case $RETRYCTL_ATTEMPT in 1000|2500) rm -f measured; until ps -o comm= --ppid $PPID | grep -qx cat; do sleep 0.02; done; kill -WINCH $PPID; until [ -e measured ]; do sleep 0.02; done;; esac; exit 1';
+    'read x; echo $x; case $RETRYCTL_ATTEMPT in 1) head -c 1000000 /dev/zero;; 1000|2500) rm -f measured; until ps -o comm= --ppid $PPID | grep -qx cat; do sleep 0.02; done; kill -WINCH $PPID; until [ -e measured ]; do sleep 0.02; done;; esac; exit 1';
   const flags = '--profile local --max-attempts 2500 --min-backoff 0 --attempt-deadline 1h --stop-on-output never -q';
   const { stdout, stderr } = await box.bash(
     `echo in | node --expose-gc -r ./probe.cjs "$(command -v retryctl)" run ${flags} sh -c '${script}'`,
