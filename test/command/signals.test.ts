@@ -139,8 +139,10 @@ describe.concurrent('on Linux', () => {
   });
 
   test('Ctrl-C leaves a clean-up alone even when the shell above it has died', async ({ box }) => {
+    // Perl ignores SIGINT during `system`, so it is ready only once that has returned.
     box.write({
-      'server.pl': `$SIG{INT} = sub { sleep 1; system 'echo clean >state'; exit }; system 'until ps -o comm= --ppid $(cat pid) | grep -qx cat; do sleep 0.02; done; echo >ready'; sleep 999`,
+      'server.pl': `$SIG{INT} = sub { sleep 1; system 'echo clean >state'; exit }; system 'until ps -o comm= --ppid $(cat pid) | grep -qx cat; do sleep 0.02; done';
+        open my $ready, '>', 'ready'; print $ready "\\n"; close $ready; sleep 1 while 1`,
     });
     const terminal = box.terminal(`retryctl run $QUICK dash -c 'echo $PPID >pid; perl server.pl & wait'`);
     await box.firstLine('ready');
