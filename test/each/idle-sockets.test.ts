@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { PassThrough } from 'node:stream';
+import { Socket } from 'node:net';
 import { expect, test, vi } from 'vitest';
 import { IdleSockets } from '../../src/transport/idle-sockets.ts';
 
@@ -10,7 +10,7 @@ function onPretendClock(onTestFinished) {
   onTestFinished(() => spy.mockRestore());
   const sockets = new IdleSockets(4);
   function put() {
-    const socket = new PassThrough();
+    const socket = new Socket();
     sockets.put('server', socket, false);
     return socket;
   }
@@ -31,7 +31,8 @@ test('a socket that the server did not promise to keep is used again only after 
 test('after one hang-up, a socket whose own is late is not used', async ({ onTestFinished }) => {
   const { put, take, pass } = onPretendClock(onTestFinished);
   const [first] = [put(), put()];
-  await once(first.end(), 'end');
+  first.push(null);
+  await once(first, 'end');
   pass(500);
   expect(await take()).toBeUndefined();
 });
