@@ -6,6 +6,7 @@ import fc from 'fast-check';
 import { expect, vi } from 'vitest';
 import { unlessRefused } from '../../src/system/errors.ts';
 import { sharedSpaces } from '../../src/system/spool/shared-space.ts';
+import { readAt as readFrom } from '../../src/system/spool/space.ts';
 import { Spool } from '../../src/system/spool/spool.ts';
 import { test, until } from '../support/sandbox.ts';
 
@@ -66,6 +67,13 @@ test.for(['cat data', 'cat'])(
     expect(await box.bash(script)).toMatchObject({ stdout: '1\n', stderr: expect.stringContaining('file too large') });
   },
 );
+
+test('a file that is shorter than it should be is an error, not a source of stale bytes', ({ box, onTestFinished }) => {
+  box.write({ short: 'abc' });
+  const fd = openSync(join(box.cwd, 'short'), 'r');
+  onTestFinished(() => closeSync(fd));
+  expect(() => readFrom({ fd, offset: 1 }, Buffer.alloc(3))).toThrow('lost some of the held data');
+});
 
 test('a dropped spool keeps no file open', async ({ box, onTestFinished }) => {
   vi.stubEnv('TMPDIR', box.env.TMPDIR);

@@ -25,6 +25,11 @@ export function writeAt({ fd, offset }: FilePlace, bytes: Buffer): void {
   for (let done = 0; done < bytes.length;) done += writeSync(fd, bytes, done, bytes.length - done, offset + done);
 }
 
+/** Fills the whole buffer, since whatever was left in it would pass for the stream's bytes. */
 export function readAt({ fd, offset }: FilePlace, into: Buffer): void {
-  readSync(fd, into, 0, into.length, offset);
+  for (let done = 0; done < into.length;) {
+    const length = readSync(fd, into, done, into.length - done, offset + done);
+    if (length === 0) throw new Error('a temporary file has lost some of the held data; TMPDIR names another place');
+    done += length;
+  }
 }
