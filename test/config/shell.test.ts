@@ -153,7 +153,7 @@ test('a long chain of && is not deep nesting', async () => {
 });
 
 test.each([
-  "case $1 in\nless' '45[1-9]* | a) exit 2 ;;\nesac",
+  "case $1 in\ntool' '2* | a) exit 2 ;;\nesac",
   'for f in *; do\n  [ "$OP" "$f" ] || continue\ndone',
   'if [ \\( a = b \\) -o \\\n  \\( "$(x)" = c \\) ] &&\n  y; then :; fi',
   "true\n<<\\END\nit's\nEND",
@@ -176,8 +176,7 @@ test.each([`echo "a\n${QUEUE} --max-attempts=3\n`, `if x; then\n${QUEUE} \\\n  -
 );
 
 test('Markdown: a block that is no shell code makes earlier variables unknown, and hides nothing', async () => {
-  const session =
-    '$ node inspect a.js\n< Debugger listening\n< For help, see\n<\nconnecting ... ok\n< Attached.\n<\n ok';
+  const session = '$ chat with bot\n< Hello there\n< Ask me, please\n<\nthinking ... done\n< Bye.\n<\n done';
   const page = ['N=3', session, `${USE}\ngcloud tasks queues create r --max-attempts=3`];
   expect(await summarize('a.md', page.map((code) => `\`\`\`\n${code}\n\`\`\``).join('\n\n'))).toEqual([
     UNKNOWN,
