@@ -1,4 +1,4 @@
-import { write, writeSync } from 'node:fs';
+import { fstatSync, write, writeSync } from 'node:fs';
 import { codeOf, reasonOf } from './errors.ts';
 import { linux, linuxIfLoaded } from './linux.ts';
 
@@ -47,6 +47,12 @@ export function writeAll(fd: number, bytes: Uint8Array, destination = 'stdout'):
       writeAllSync(fd, bytes, destination);
       writesCompleted += 1;
       return resolve();
+    }
+    // Some Nodes write in the background with io_uring, which does not lock an offset that other processes share.
+    if (fstatSync(fd).isFile()) {
+      writeAllSync(fd, bytes, destination);
+      writesCompleted += 1;
+      return void setImmediate(resolve);
     }
     const writeFrom = (offset: number): void => {
       if (offset === bytes.length) return resolve();

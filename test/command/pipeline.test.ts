@@ -124,6 +124,14 @@ describe.concurrent.for([
       expect(await box.bash(script, { env })).toMatchObject({ status: 0, stdout: '' });
     });
 
+    test.for(['0', '1'])(
+      'runs that share an open file lose nothing, with UV_USE_IO_URING=%s',
+      async (ring, { box }) => {
+        const script = `seq 4 | UV_USE_IO_URING=${ring} xargs -P4 -I{} retryctl -- head -c 60000000 /dev/zero >out; wc -c <out`;
+        expect(await box.prints(script, { env })).toBe('240000000');
+      },
+    );
+
     test('any other write error is one', async ({ box }) => {
       expect((await box.bash('retryctl run $QUICK echo a >/dev/full', { env })).status).toBe(125);
     });

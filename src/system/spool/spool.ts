@@ -1,6 +1,7 @@
 import { tmpdir } from 'node:os';
 import { formatSize } from '../../common/sizes.ts';
 import { BufferPool } from '../buffer-pool.ts';
+import { isPipe } from '../descriptors.ts';
 import { reasonOf } from '../errors.ts';
 import { sendFromFile, writeAll, writeAllSync } from '../output.ts';
 import { CHUNK_SIZE, growWithTraffic } from '../pipes.ts';
@@ -76,7 +77,7 @@ export class Spool {
     return fd;
   }
 
-  /** Resolves to how many bytes went out without being copied. A pipe keeps the file's own pages until they are read. */
+  /** Resolves to how many bytes went out without being copied. The pipe keeps the file's own pages until they are read. */
   async #sendInPlace(to: number, position: number): Promise<number> {
     const place = this.space.placeOf?.(position);
     return place ? sendFromFile(to, place.fd, place.offset, runLength(position, this.size)) : 0;
@@ -85,10 +86,12 @@ export class Spool {
   /** Writes out all that it holds, and is empty afterwards. */
   async moveTo(fd: number, destination?: string): Promise<void> {
     growWithTraffic(fd)(this.size);
+    // Unlike write(2), sendfile(2) does not lock a file's offset, so runs that share one would overwrite each other.
+    const maySendInPlace = this.size > this.space.inMemory && isPipe(fd);
     const window = windows.take();
     try {
       for (let position = 0; position < this.size;) {
-        const sent = await this.#sendInPlace(fd, position);
+        const sent = maySendInPlace ? await this.#sendInPlace(fd, position) : 0;
         const chunk = sent > 0 ? undefined : this.read(position, window);
         if (chunk) await writeAll(fd, chunk, destination);
         position += chunk?.length ?? sent;
