@@ -44,6 +44,7 @@ const RARELY_USED = [
   './src/cli/each/commands.ts',
   './src/targets/command/hook.ts',
   './src/targets/command/portable-pipe.ts',
+  './src/targets/command/passed-pipe.ts',
   './src/system/spawn/portable-child.ts',
   './src/cli/options/cover.ts',
   './src/report/plan/write-out.ts',

@@ -20,6 +20,8 @@ export interface Runner {
   readonly makeTarget: (supervision: Supervision) => Target;
   /** Set if the target is a command, which is passed every signal. It is what a deadline sends first. */
   readonly deadlineSignal?: number;
+  /** Frees what the runs of attempts have shared. */
+  readonly close?: () => void;
 }
 
 /** What all of a job's runs of attempts share. */
@@ -80,6 +82,7 @@ export async function runAttempts(args: RunningArguments, options: RunningOption
     if (schedule) await (await import('./on-schedule.ts')).runAttemptsOnSchedule(schedule, status, interrupt, runOnce);
     else await runOnce();
   } finally {
+    runner.close?.();
     interrupts.dieIfInterrupted();
   }
   return exitStatus;

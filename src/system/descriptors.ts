@@ -1,5 +1,6 @@
-import { constants, fstatSync, lstatSync, readSync, statSync, type Stats } from 'node:fs';
+import { fstatSync, openSync, readSync, statSync, type Stats, writeSync } from 'node:fs';
 import { isatty } from 'node:tty';
+import { lazily } from '../common/lazily.ts';
 import { unlessRefused } from './errors.ts';
 import { linuxIfLoaded } from './linux.ts';
 
@@ -21,16 +22,19 @@ export function isTerminal(fd: number): boolean {
 export const isSameFile = (a: Stats, b: Stats): boolean => a.dev === b.dev && a.ino === b.ino;
 export const areSameStream = (a: number, b: number): boolean => isSameFile(fstatSync(a), fstatSync(b));
 
-/** Whether a file is open for reading. A read at a position takes nothing from it. */
+export const nullDevice = lazily(() => openSync('/dev/null', 'r+'));
+
+export const isFifo = (fd: number): boolean => fstatSync(fd).isFIFO();
+
+/** Whether it is a file or a disk, and open for reading. A read at a position takes nothing from it. */
 export function isReadableFile(fd: number): boolean {
-  return unlessRefused(() => readSync(fd, Buffer.alloc(1), 0, 1, 0)) !== undefined;
+  const stats = fstatSync(fd);
+  const canRead = (): boolean => unlessRefused(() => readSync(fd, Buffer.alloc(1), 0, 1, 0)) !== undefined;
+  return (stats.isFile() || stats.isBlockDevice()) && canRead();
 }
 
-/** Whether a descriptor is open for reading only. It is false where there is no /proc. */
-export function isReadOnly(fd: number): boolean {
-  const mode = lstatSync(`/proc/self/fd/${fd}`, { throwIfNoEntry: false })?.mode;
-  return mode !== undefined && (mode & constants.S_IWUSR) === 0;
-}
+/** Whether a pipe or a file is open for reading only. Writing no bytes changes nothing in those. */
+export const isReadOnly = (fd: number): boolean => unlessRefused(() => writeSync(fd, Buffer.alloc(0))) === undefined;
 
 /** Whether the path is a name for a stream that is already open, even one that leads to a file. */
 export const isOpenStream = (path: string): boolean => /^\/(dev\/(fd\/|std(out|err)$)|proc\/)/.test(path);

@@ -1,5 +1,5 @@
 // The system calls that Node lacks. Everything that uses them has a portable way to do without.
-import { constants, writeSync } from 'node:fs';
+import { writeSync } from 'node:fs';
 import { type Libc, loadLibc, systemError } from './libc.ts';
 
 export interface Pipe {
@@ -11,11 +11,14 @@ const EAGAIN = 11;
 const O_ASYNC = 0o20000;
 const O_CLOEXEC = 0o2000000;
 const F_SETFD = 2;
+const F_GETFL = 3;
 const F_SETFL = 4;
 const F_SETOWN = 8;
 const F_SETSIG = 10;
 const F_SETPIPE_SZ = 1031;
 const FIONREAD = 0x541b;
+const LOCKS = { shared: 1, exclusive: 2 };
+const LOCK_NB = 4;
 const POLL = 'int poll(void *, unsigned long, int)';
 const SENDFILE = 'long sendfile(int, int, void *, size_t)';
 const POLLIN = 1;
@@ -39,8 +42,8 @@ export class Linux {
 
   constructor(readonly libc: Libc) {}
 
-  #fcntl(fd: number, command: number, value: number): void {
-    this.libc.call('int fcntl(int, int, int)', fd, command, value);
+  #fcntl(fd: number, command: number, value: number): number {
+    return this.libc.call('int fcntl(int, int, int)', fd, command, value);
   }
 
   #prctl(option: number, value: number): void {
@@ -60,8 +63,17 @@ export class Linux {
     this.#fcntl(fd, F_SETPIPE_SZ, bytes);
   }
 
-  setNonBlocking(fd: number): void {
-    this.#fcntl(fd, F_SETFL, constants.O_NONBLOCK);
+  statusFlags(fd: number): number {
+    return this.#fcntl(fd, F_GETFL, 0);
+  }
+
+  setStatusFlags(fd: number, flags: number): void {
+    this.#fcntl(fd, F_SETFL, flags);
+  }
+
+  /** Takes a lock as flock(1) does, unless another is in the way. */
+  tryLock(fd: number, kind: keyof typeof LOCKS): boolean {
+    return this.libc.call('int flock(int, int)', fd, LOCKS[kind] | LOCK_NB) === 0;
   }
 
   setCloseOnExec(fd: number, isOn: boolean): void {

@@ -42,7 +42,7 @@ describe.concurrent.for([
     expect([status, stderr]).toEqual([127, expect.stringMatching(/^retryctl: cannot run .*export -f.*\n$/)]);
   });
 
-  test('a file on any descriptor is rewound, unless it is the log', async ({ box }) => {
+  test('a file on any descriptor is read again, unless it is the log', async ({ box }) => {
     box.write({ data: 'a\n' });
     await box.bash(`retryctl run -q $QUICK fails 2 1 'cat <&7 >&3' 7<data 1<>log 2>&1 3>&1`, { env });
     expect(box.read('log')).toBe('a\na\na\n');

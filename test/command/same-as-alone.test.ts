@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect } from 'vitest';
+import { FACTOR } from '../support/fuzz-factor.ts';
 import { CLOSE_OTHER_DESCRIPTORS, ROOT, test } from '../support/sandbox.ts';
 
 /** The shells that /bin/sh is on Debian, Fedora and Alpine. */
@@ -65,6 +66,57 @@ describe.concurrent('a probe reports the same alone and under retryctl, and leav
       const alone = await run('');
       expect(alone.stdout).toMatch(/SigIgn.*\nexit 0\n/s);
       expect(await run(`${state.shell} ${ROOT}/bin/retryctl.js run -q $QUICK --`)).toEqual(alone);
+    },
+  );
+});
+
+/** How to open each kind of input on descriptor N. */
+const OPENERS = {
+  file: 'exec N<data',
+  'deleted file': 'cp data goneN; exec N<goneN; rm goneN',
+  pipe: 'exec N< <(cat data)',
+  'slow pipe': 'exec N< <(head -c 50 data; sleep 0.05; cat data)',
+  FIFO: 'mkfifo fifoN; cat data >fifoN & exec N<fifoN; rm fifoN',
+  'here-string': 'exec N<<<"$(head -c 999 data)"',
+  'copy of stdin': 'exec N<&0',
+};
+const amount = fc.oneof(fc.nat(100), fc.integer({ min: 0, max: 200_000 }), fc.constant(999_999));
+const inputStates = fc.uniqueArray(
+  fc.record({
+    fd: fc.constantFrom(0, 3, 4, 7, 9, 12, 40),
+    kind: fc.constantFrom(...Object.keys(OPENERS)),
+    readBefore: fc.constantFrom(0, 0, 7, 70_000),
+    read: amount,
+    firstShare: fc.constantFrom(0, 0.5, 1, 1),
+  }),
+  { selector: ({ fd }) => fd, minLength: 1, maxLength: 4 },
+);
+
+/** The first attempt reads no more than the second, since nothing can be put back into a pipe. */
+function readingScript(inputs, wrapper) {
+  const each = (line) =>
+    inputs
+      .toSorted((a, b) => a.fd - b.fd)
+      .map(line)
+      .join('\n');
+  const reads = each(
+    ({ fd, read, firstShare }) => `head -c $((try == 1 ? ${Math.floor(read * firstShare)} : ${read})) <&${fd} | cksum`,
+  );
+  return `${each(({ fd, kind }) => OPENERS[kind].replaceAll('N', fd))}
+    ${each(({ fd, readBefore }) => `head -c ${readBefore} <&${fd} >/dev/null`)}
+    ${wrapper} fails 1 1 '${reads}'; echo "exit $?"
+    ${each(({ fd }) => `cksum <&${fd}`)}`;
+}
+
+describe.concurrent('a probe that fails once leaves the same stdout and the same rest of each input', () => {
+  test.for(fc.sample(inputStates, { seed: 21, numRuns: 50 * FACTOR }).map((inputs, index) => [index, inputs]))(
+    'state %i',
+    async ([, inputs], { box }) => {
+      box.write({ data: DATA });
+      const alone = await box.bash(readingScript(inputs, 'RETRYCTL_ATTEMPT=2'));
+      expect(alone).toMatchObject({ stdout: expect.stringContaining('exit 0\n'), stderr: '' });
+      expect(await box.bash(readingScript(inputs, 'retryctl run -q $QUICK'))).toEqual(alone);
+      expect(box.lines('calls')).toEqual(['2', '1', '2']);
     },
   );
 });

@@ -61,10 +61,10 @@ export async function main(args: RunArguments): Promise<number> {
   const dropped = shouldHold(args, mayRetry || flags.each)
     ? new DroppedOutput(openLogFile(flags.failedStdout, problems, 0o600), showsDropped)
     : undefined;
+  const readers = mayRetry || schedule ? 'in-turn' : 'one';
   const inputs = await inputsFor(argv, {
     hasStdin: !flags.noStdin && !args.isStdinTaken && !schedule,
-    replaysPipes: mayRetry && !schedule && !flags.each,
-    rewindsFiles: (mayRetry || schedule !== undefined) && !flags.each,
+    readers: flags.each ? 'at-once' : readers,
     maxBuffer,
     notifier: status,
   });
@@ -81,5 +81,6 @@ export async function main(args: RunArguments): Promise<number> {
     makeTarget: (supervision) =>
       new CommandTarget(command, supervision, new Stdout({ dropped, maxBuffer, notifier: status })),
     deadlineSignal: flags.signal,
+    close: () => inputs.close(),
   });
 }

@@ -150,6 +150,7 @@ export class Batch {
     process.once('exit', () => this.#guarded(() => this.ledger.abandonOpenItems()));
     divertMessages((lines) => this.#output.message(lines));
     await this.#runAll();
+    this.runner.close?.();
     if (this.#stop.signal.aborted) this.#guarded(() => this.ledger.listTheRest());
     this.#summarize();
     await this.#output.finish();

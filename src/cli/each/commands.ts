@@ -47,7 +47,8 @@ export async function runEachCommand(
       return { target: new CommandTarget({ ...command, argv }, supervision, stdout, makeStderr()) };
     },
     nameOf: String,
-    filesPerJob: FILES_PER_COMMAND,
+    filesPerJob: FILES_PER_COMMAND + command.inputs.filesPerAttempt,
+    close: () => command.inputs.close(),
     deadlineSignal: args.flags.signal,
   };
   const status = await runItems(args, running, runner).finally(delayOptimizer());

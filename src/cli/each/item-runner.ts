@@ -26,6 +26,8 @@ export interface ItemRunner {
   readonly savesFiles?: boolean;
   /** Set if the targets are commands. */
   readonly deadlineSignal?: number;
+  /** Frees what the items have shared. */
+  readonly close?: () => void;
 }
 
 interface Begun {

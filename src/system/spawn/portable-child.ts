@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { signalBit, SIGNALS, signalsIn, statusOfSignal } from '../../common/signals.ts';
+import { nullDevice } from '../descriptors.ts';
 import { inherited } from '../inherited.ts';
 import { type Argv, type Child, type ChildExit, nameOf, type Program, WITNESS_DELAY_MS } from './child.ts';
 
@@ -60,9 +61,10 @@ export class PortableChild implements Child {
     ]);
     const length = Math.max(...descriptors.keys()) + 1;
     // retryctl's own stand in for standard streams that were closed, since Node cannot leave those out.
-    const stdio = Array.from({ length }, (_, fd) =>
-      descriptors.has(fd) || fd > 2 ? (descriptors.get(fd) ?? 'ignore') : fd,
-    );
+    const stdio = Array.from({ length }, (_, fd) => {
+      if (descriptors.has(fd)) return descriptors.get(fd) ?? nullDevice();
+      return fd > 2 ? 'ignore' : fd;
+    });
     const child = spawn(file, args, { stdio, env: Object.fromEntries(entries) });
     if (child.pid === undefined) throw (await once(child, 'error'))[0];
     return new PortableChild(child, child.pid);

@@ -1,6 +1,6 @@
 // Starts a process with posix_spawn(3). Unlike child_process, it takes bytes, and can set signals and descriptors.
-import { openSync } from 'node:fs';
 import { hasRawBytes, toBytes } from '../bytes.ts';
+import { nullDevice } from '../descriptors.ts';
 import { type CString, type Libc, systemError } from '../libc.ts';
 import type { Linux } from '../linux.ts';
 import { type Descriptors, nameOf, type Program, type Variables } from './child.ts';
@@ -48,7 +48,6 @@ export class Spawner {
   readonly #names: readonly string[];
   readonly #actions = new Map<string, Buffer>();
   readonly #pid = new Int32Array(1);
-  #nullDevice: number | undefined;
 
   constructor(
     readonly native: Linux,
@@ -74,7 +73,7 @@ export class Spawner {
     const actions = Buffer.alloc(STRUCT_SIZE);
     libc.call('int posix_spawn_file_actions_init(void *)', actions);
     for (const [to, given] of descriptors) {
-      const from = given ?? (this.#nullDevice ??= openSync('/dev/null', 'r+'));
+      const from = given ?? nullDevice();
       if (from !== to) libc.call('int posix_spawn_file_actions_adddup2(void *, int, int)', actions, from, to);
     }
     this.#actions.set(key, actions);

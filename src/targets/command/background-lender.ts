@@ -13,5 +13,7 @@ export async function main(size: number): Promise<void> {
   function sendTo(pipe: number, position: number): number {
     return writeSync(pipe, buffer, 0, readSync(REPLAY, buffer, 0, CHUNK_SIZE, position));
   }
-  if (native) await new Lender(native, SOURCE, PIPE, { size, sendTo, keep() {}, whenReady: () => undefined }).run();
+  const keep = ({ length }: Buffer): void => void (replay.taken += length);
+  const replay = { size, taken: size, sendTo, keep, whenReady: () => undefined };
+  if (native) await new Lender(native, SOURCE, PIPE, replay).run();
 }

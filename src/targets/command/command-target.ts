@@ -10,7 +10,7 @@ import { SLOW_PATTERN } from '../output/examiner.ts';
 import { judged } from '../output/judged.ts';
 import { Capture } from './capture.ts';
 import { describeFailureToStart, describeLostOutput, describeTermination, describeTimeout } from './describe.ts';
-import type { Input } from './input.ts';
+import type { Inputs } from './inputs.ts';
 import type { StderrLines } from './stderr-lines.ts';
 import type { CommandStdout } from './stdout.ts';
 import { CannotStart, supervise, type Supervision, type Termination } from './supervise.ts';
@@ -19,8 +19,7 @@ export interface Command {
   readonly argv: Argv;
   /** The command is a `--shell` script. */
   readonly isScript: boolean;
-  /** By the command's descriptor number: stdin, and any above stderr. */
-  readonly inputs: ReadonlyMap<number, Input>;
+  readonly inputs: Inputs;
   readonly rules: ExitRules;
   readonly success: SuccessRules;
   readonly idleTimeout: Nanos | undefined;
@@ -61,25 +60,22 @@ export class CommandTarget implements ItemTarget {
     if (this.stdout.isGone(exit === EXIT_BROKEN_PIPE)) {
       return { ...attempt, verdict: { result: 'not-retryable' }, report: 'never' };
     }
-    const overflowed = this.stdout.overflowed || [...inputs.values()].some((input) => input.overflowed);
-    return overflowed ? { ...attempt, verdict: { result: 'buffer-exceeded' } } : attempt;
+    if (!this.stdout.overflowed && !inputs.obstacle) return attempt;
+    return { ...attempt, detail: inputs.obstacle ?? attempt.detail, verdict: { result: 'buffer-exceeded' } };
   }
 
   async #run(number: number, capture: Capture, deadline: Deadline | undefined): Promise<Termination | CannotStart> {
     const { argv, inputs } = this.command;
-    const descriptors = new Map<number, number | null>(capture.descriptors);
-    inputs.forEach((input, fd) => descriptors.set(fd, input.begin()));
     const variables = [`RETRYCTL_ATTEMPT=${number}`];
+    const deadlines = [deadline?.signal, capture.idle?.signal];
     try {
-      return await supervise(
-        { argv, descriptors, variables, deadlines: [deadline?.signal, capture.idle?.signal] },
-        this.supervision,
-      );
+      return await inputs.lendTo((descriptors) => {
+        capture.descriptors.forEach((from, to) => descriptors.set(to, from));
+        return supervise({ argv, descriptors, variables, deadlines }, this.supervision);
+      });
     } catch (error) {
       if (error instanceof CannotStart) return error;
       throw error;
-    } finally {
-      for (const input of inputs.values()) if (input.end) await input.end();
     }
   }
 
@@ -112,7 +108,6 @@ export class CommandTarget implements ItemTarget {
   }
 
   close(): void {
-    for (const input of this.command.inputs.values()) input.close?.();
     this.stdout.close?.();
   }
 }

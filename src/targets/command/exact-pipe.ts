@@ -1,23 +1,15 @@
 import { closeSync } from 'node:fs';
 import { reasonOf } from '../../system/errors.ts';
-import type { Linux, Pipe } from '../../system/linux.ts';
+import type { Linux } from '../../system/linux.ts';
 import { startHelper } from '../../system/spawn/start.ts';
 import type { HeldInput } from './held-input.ts';
-import type { Input } from './input.ts';
+import { type AttemptInput, type Input, nameOfDescriptor } from './input.ts';
 import { Lender } from './lender.ts';
-
-interface AttemptInput {
-  readonly pipe: Pipe;
-  readonly lender: Lender;
-  /** Resolves to the error, if there was one. */
-  readonly lending: Promise<unknown>;
-}
 
 /** Gives every attempt the same bytes from a pipe, and takes from it only those that some attempt has read. */
 export class ExactPipe implements Input {
-  /** Until the input has ended, or no process of the attempt is left to read it. */
-  #lender: Lender | undefined;
-  #attempt: AttemptInput | undefined;
+  /** That of the last attempt to end, if its input had not ended: a process in the background may still read. */
+  #lastLender: Lender | undefined;
 
   constructor(
     readonly native: Linux,
@@ -25,47 +17,43 @@ export class ExactPipe implements Input {
     readonly held: HeldInput,
   ) {}
 
-  get overflowed(): boolean {
+  get isSpent(): boolean {
     return this.held.refusal !== undefined;
   }
 
-  #closePipe(): void {
-    if (this.#lender) closeSync(this.#lender.pipe);
-    this.#lender = undefined;
+  #closeLastPipe(): void {
+    if (this.#lastLender) closeSync(this.#lastLender.pipe);
+    this.#lastLender = undefined;
   }
 
-  async #lend(lender: Lender): Promise<unknown> {
-    try {
-      if (await lender.run()) this.#closePipe();
-      return undefined;
-    } catch (error) {
-      this.#closePipe();
-      return error;
-    }
-  }
-
-  begin(): number {
-    this.#closePipe();
-    const pipe = this.native.pipe();
-    const lender = new Lender(this.native, this.source, pipe.write, this.held);
-    this.#lender = lender;
-    this.#attempt = { pipe, lender, lending: this.#lend(lender) };
-    return pipe.read;
-  }
-
-  async end(): Promise<void> {
-    if (!this.#attempt) return;
-    const { pipe, lender, lending } = this.#attempt;
-    lender.stop();
-    const failure = await lending;
-    closeSync(pipe.read);
-    if (failure) throw new Error(`cannot read stdin: ${reasonOf(failure)}`);
-    this.#lender?.withdraw();
+  begin(): AttemptInput {
+    this.#closeLastPipe();
+    const { read, write } = this.native.pipe();
+    const lender = new Lender(this.native, this.source, write, this.held);
+    let failure: unknown;
+    const hasEnded = lender
+      .run()
+      .catch((error: unknown) => Boolean((failure = error)))
+      .then((isOver) => {
+        if (isOver) closeSync(write);
+        return isOver;
+      });
+    const end = async (): Promise<void> => {
+      lender.stop();
+      const isOver = await hasEnded;
+      closeSync(read);
+      if (failure) throw new Error(`cannot read ${nameOfDescriptor(this.source)}: ${reasonOf(failure)}`);
+      if (isOver) return;
+      lender.withdraw();
+      this.#closeLastPipe();
+      this.#lastLender = lender;
+    };
+    return { fd: read, end };
   }
 
   /** If the last attempt has left a process that may still read, another goes on lending to it in our place. */
   close(): void {
-    const lender = this.#lender;
+    const lender = this.#lastLender;
     if (lender && !this.native.isHungUp(lender.pipe)) {
       const { position, pipe } = lender;
       const replaySize = Math.max(0, this.held.size - position);
@@ -74,7 +62,7 @@ export class ExactPipe implements Input {
       const stdio = ['ignore', 'ignore', 'ignore', this.source, pipe, replay] as const;
       startHelper([process.execPath, '-e', script, `${__dirname}/background-lender.js`], [...stdio]);
     }
-    this.#closePipe();
+    this.#closeLastPipe();
     this.held.clear();
   }
 }

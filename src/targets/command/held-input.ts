@@ -3,12 +3,15 @@ import type { Notifier } from '../../common/notifier.ts';
 import { linux } from '../../system/linux.ts';
 import { CHUNK_SIZE } from '../../system/pipes.ts';
 import { Spool } from '../../system/spool/spool.ts';
+import { nameOfDescriptor } from './input.ts';
 
 /** The bytes that have been taken from a pipe, kept for later attempts. */
 export class HeldInput extends Spool {
+  taken = 0;
   readonly #window = Buffer.allocUnsafeSlow(CHUNK_SIZE);
 
   constructor(
+    readonly source: number,
     maxBuffer: number,
     readonly notifier: Notifier,
   ) {
@@ -31,7 +34,9 @@ export class HeldInput extends Spool {
   }
 
   keep(chunk: Buffer): void {
+    this.taken += chunk.length;
     if (this.refusal || this.append(chunk)) return;
-    this.notifier.note(`stdin can no longer be held, as ${this.refusal}; it flows on, and this attempt is the last`);
+    const cause = `${nameOfDescriptor(this.source)} can no longer be held, as ${this.refusal}`;
+    this.notifier.note(`${cause}; it flows on, and this attempt is the last`);
   }
 }

@@ -1,42 +1,109 @@
 import type { Notifier } from '../../common/notifier.ts';
-import { isPipe, isReadOnly } from '../../system/descriptors.ts';
+import { areSameStream, isFifo, isPipe, isReadableFile, isReadOnly } from '../../system/descriptors.ts';
+import { sharePosition } from '../../system/file-position.ts';
 import { inherited } from '../../system/inherited.ts';
 import { linux } from '../../system/linux.ts';
 import { STDERR, STDIN, STDOUT } from '../../system/output.ts';
 import type { Argv } from '../../system/spawn/child.ts';
-import { type Input, rewoundFile } from './input.ts';
+import { FileInput } from './file-input.ts';
+import { type AttemptInput, type Input, nameOfDescriptor } from './input.ts';
 
 export interface InputOptions {
   readonly hasStdin: boolean;
-  readonly replaysPipes: boolean;
-  readonly rewindsFiles: boolean;
+  /** How many attempts may read: just one, one after another, or several at once. */
+  readonly readers: 'one' | 'in-turn' | 'at-once';
   readonly maxBuffer: number;
   readonly notifier: Notifier;
 }
 
-const unchanged = (fd: number): Input => ({ begin: () => fd });
+const NOTHING: Input = { begin: () => ({ fd: null }) };
+const unchanged = (fd: number): Input => ({ begin: () => ({ fd }) });
 
-async function replayedPipe(fd: number, { maxBuffer, notifier }: InputOptions): Promise<Input> {
-  const native = linux();
-  const held = new (await import('./held-input.ts')).HeldInput(maxBuffer, notifier);
-  if (native) return new (await import('./exact-pipe.ts')).ExactPipe(native, fd, held);
-  return new (await import('./portable-pipe.ts')).PortablePipe(fd, held, notifier);
-}
+/** A command's stdin, and its descriptors above stderr. */
+export class Inputs {
+  /** Descriptors that are copies of each other, as after `3<&0`, have one input. */
+  constructor(readonly descriptorsOf: ReadonlyMap<Input, readonly number[]>) {}
 
-/** A pipe is replayed and a file is rewound. A terminal or another device is simply shared. */
-async function inputFor(fd: number, argv: Argv, options: InputOptions): Promise<Input> {
-  if (!isPipe(fd)) return (options.rewindsFiles && rewoundFile(fd)) || unchanged(fd);
-  // `<(command)` is a pipe that an argument names. Others, such as make's jobserver, are no input.
-  const isInput = fd === STDIN || (argv.some((word) => word.includes(`/fd/${fd}`)) && isReadOnly(fd));
-  return isInput && options.replaysPipes ? replayedPipe(fd, options) : unchanged(fd);
-}
-
-/** By descriptor: stdin, and any above stderr. */
-export async function inputsFor(argv: Argv, options: InputOptions): Promise<Map<number, Input>> {
-  const inputs = new Map<number, Input>();
-  if (!options.hasStdin) inputs.set(STDIN, { begin: () => null });
-  for (const fd of inherited().descriptors) {
-    if (fd !== STDOUT && fd !== STDERR && !inputs.has(fd)) inputs.set(fd, await inputFor(fd, argv, options));
+  /** The most that one attempt holds open: both ends of a pipe, for each input that is not passed on as it is. */
+  get filesPerAttempt(): number {
+    return 2 * [...this.descriptorsOf.keys()].filter((input) => input.close).length;
   }
-  return inputs;
+
+  /** Why there can be no other attempt, if an input is the reason. */
+  get obstacle(): string | undefined {
+    const [fd] = [...this.descriptorsOf].find(([input]) => input.isSpent)?.[1] ?? [];
+    if (fd === undefined) return undefined;
+    return `${nameOfDescriptor(fd)} cannot be replayed; use a file, or ${fd}<&- if the command does not need it`;
+  }
+
+  /** Runs an attempt, giving it what to put on each descriptor. */
+  async lendTo<T>(attempt: (descriptors: Map<number, number | null>) => Promise<T>): Promise<T> {
+    if (this.obstacle) throw new Error(this.obstacle);
+    const descriptors = new Map<number, number | null>();
+    const begun: AttemptInput[] = [];
+    try {
+      for (const [input, numbers] of this.descriptorsOf) {
+        const own = input.begin();
+        begun.push(own);
+        for (const number of numbers) descriptors.set(number, own.fd);
+      }
+      return await attempt(descriptors);
+    } finally {
+      for (const own of begun) if (own.end) await own.end();
+    }
+  }
+
+  close(): void {
+    for (const input of this.descriptorsOf.keys()) input.close?.();
+  }
+}
+
+/** What can be written to is no input: a log, or make's jobserver, of which the command has both ends. */
+function kindOf(fd: number): 'pipe' | 'file' | undefined {
+  const isAlsoOn = (other: number): boolean => other !== fd && areSameStream(fd, other);
+  if (isPipe(fd)) {
+    const canWrite = (other: number): boolean => !isReadOnly(other);
+    return fd === STDIN || (isFifo(fd) && ![fd, ...inherited().descriptors.filter(isAlsoOn)].some(canWrite))
+      ? 'pipe'
+      : undefined;
+  }
+  // Programs open a temporary file for reading and writing, and then give it to a command as stdin.
+  const isForReading = (): boolean => isReadOnly(fd) || (fd === STDIN && ![STDOUT, STDERR].some(isAlsoOn));
+  return isReadableFile(fd) && isForReading() ? 'file' : undefined;
+}
+
+async function pipeInput(fd: number, argv: Argv, { maxBuffer, notifier, readers }: InputOptions): Promise<Input> {
+  const native = linux();
+  const held = new (await import('./held-input.ts')).HeldInput(fd, maxBuffer, notifier);
+  if (native) return new (await import('./exact-pipe.ts')).ExactPipe(native, fd, held);
+  const isNamed = [...argv, ...inherited().environment].some((word) => word.includes(`/fd/${fd}`));
+  if (fd !== STDIN && !isNamed) return new (await import('./passed-pipe.ts')).PassedPipe(fd);
+  const pipe = new (await import('./portable-pipe.ts')).PortablePipe(fd, held, notifier);
+  if (readers === 'at-once') await pipe.readToEnd();
+  return pipe;
+}
+
+const areCopies = (a: number, b: number): boolean => areSameStream(a, b) && (isPipe(a) || sharePosition(a, b));
+
+export async function inputsFor(argv: Argv, options: InputOptions): Promise<Inputs> {
+  const { hasStdin, readers, notifier } = options;
+  const descriptorsOf = new Map<Input, number[]>(hasStdin ? [] : [[NOTHING, [STDIN]]]);
+  const replayed: number[][] = [];
+  for (const fd of inherited().descriptors.filter((each) => each > STDERR || (each === STDIN && hasStdin))) {
+    const kind = readers === 'one' ? undefined : kindOf(fd);
+    // Under --each, stdin holds the items, and a command must not take them through a copy of it.
+    const isItems = kind && readers === 'at-once' && areCopies(fd, STDIN);
+    const copies = kind && replayed.find(([first = fd]) => areCopies(first, fd));
+    if (isItems) descriptorsOf.get(NOTHING)?.push(fd);
+    else if (copies) copies.push(fd);
+    else if (!kind) descriptorsOf.set(unchanged(fd), [fd]);
+    else {
+      const numbers = [fd];
+      const input =
+        kind === 'file' ? new FileInput(fd, notifier, readers === 'at-once') : await pipeInput(fd, argv, options);
+      descriptorsOf.set(input, numbers);
+      replayed.push(numbers);
+    }
+  }
+  return new Inputs(descriptorsOf);
 }

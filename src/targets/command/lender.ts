@@ -4,9 +4,11 @@ import type { Linux } from '../../system/linux.ts';
 import { pauseFor } from '../../system/output.ts';
 import { CHUNK_SIZE, growWithTraffic } from '../../system/pipes.ts';
 
-/** The bytes that earlier attempts have read. */
+/** The bytes that attempts have read, this one or others. */
 export interface Replay {
   readonly size: number;
+  /** How many have been taken from the source. That is more than `size` if some could not be kept. */
+  readonly taken: number;
   /** Writes some of the bytes from `position` on into an empty pipe, and returns how many. */
   sendTo(pipe: number, position: number): number;
   keep(chunk: Buffer): void;
@@ -43,7 +45,7 @@ export class Lender {
     readonly pipe: number,
     readonly replay: Replay,
   ) {
-    native.setNonBlocking(pipe);
+    native.setStatusFlags(pipe, constants.O_NONBLOCK);
     this.#countTraffic = [growWithTraffic(source), growWithTraffic(pipe)];
   }
 
@@ -64,6 +66,7 @@ export class Lender {
 
   #offer(): number | 'nothing-yet' {
     if (this.#isReplaying) return this.replay.sendTo(this.pipe, this.position);
+    if (this.position < this.replay.taken) throw new Error('another item has read more of it than can be held');
     return this.native.peek(this.source, this.pipe, scratch);
   }
 
@@ -71,20 +74,22 @@ export class Lender {
   #account(unread: number): void {
     const read = this.#offered - unread;
     this.#offered = 0;
-    if (!this.#isReplaying && read > 0) {
+    const stillInSource = this.position + read - this.replay.taken;
+    if (stillInSource > 0) {
       // Another process may have read from the source meanwhile.
-      const available = Math.min(read, this.native.bytesUnread(this.source));
+      const available = Math.min(stillInSource, this.native.bytesUnread(this.source));
       this.replay.keep(scratch.subarray(0, available && readSync(this.source, scratch, 0, available, null)));
     }
-    this.position += read;
+    this.position = Math.min(this.position + read, this.replay.taken);
     for (const count of this.#countTraffic) count(read);
   }
 
   /** Empties the pipe in one read, so that each byte is known to have been read or not, and accounts for the offer. */
   withdraw(): void {
     if (this.#offered === 0) return;
-    if (this.native.isHungUp(this.pipe)) return this.#account(this.native.bytesUnread(this.pipe));
-    const reader = openSync(`/proc/self/fd/${this.pipe}`, constants.O_RDONLY | constants.O_NONBLOCK);
+    const openReader = (): number => openSync(`/proc/self/fd/${this.pipe}`, constants.O_RDONLY | constants.O_NONBLOCK);
+    const reader = this.native.isHungUp(this.pipe) ? undefined : unlessRefused(openReader);
+    if (reader === undefined) return this.#account(this.native.bytesUnread(this.pipe));
     const unread = unlessRefused(() => readSync(reader, scratch)) ?? 0;
     closeSync(reader);
     this.#account(unread);
@@ -101,7 +106,7 @@ export class Lender {
       if (this.#offered > 0 && native.bytesUnread(pipe) === 0) {
         this.#account(0);
         waitingSince = millisecondsNow();
-      } else if (!this.#isReplaying && native.bytesUnread(source) < this.#offered) {
+      } else if (this.replay.taken + native.bytesUnread(source) < this.position + this.#offered) {
         // Another process has read those bytes from the source, so the command must not get them too.
         this.withdraw();
       }

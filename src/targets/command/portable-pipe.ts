@@ -1,10 +1,11 @@
 import type { Notifier } from '../../common/notifier.ts';
 import { formatSize } from '../../common/sizes.ts';
 import { reasonOf } from '../../system/errors.ts';
+import { STDIN } from '../../system/output.ts';
 import { SharedPipeReader } from '../../system/shared-pipe.ts';
 import type { HeldInput } from './held-input.ts';
 import { InputPipe } from './input-pipe.ts';
-import type { Input } from './input.ts';
+import { type AttemptInput, type Input, nameOfDescriptor } from './input.ts';
 
 /** Every pipe takes this much whole or not at all, which keeps the count of what was sent exact. */
 const ATOMIC_WRITE = 512;
@@ -14,7 +15,6 @@ const MORE_THAN_A_PIPEFUL = 1 << 17;
 /** Gives every attempt the same bytes from a pipe. Without Linux's calls, it has to read ahead of the command. */
 export class PortablePipe implements Input {
   #source: SharedPipeReader | undefined;
-  #attempt: { readonly input: InputPipe; readonly pumping: Promise<unknown> } | undefined;
   #everRead = false;
 
   constructor(
@@ -23,17 +23,22 @@ export class PortablePipe implements Input {
     readonly notifier: Notifier,
   ) {}
 
-  get overflowed(): boolean {
+  get isSpent(): boolean {
     return this.held.refusal !== undefined;
   }
 
-  begin(): number {
+  /** Attempts that run at once cannot take turns at the source, so they need it all beforehand. */
+  async readToEnd(): Promise<void> {
+    const source = (this.#source = new SharedPipeReader(this.fd));
+    for (let chunk; !this.isSpent && (chunk = await source.read());) this.held.keep(chunk);
+  }
+
+  begin(): AttemptInput {
     const input = new InputPipe();
     const pumping = this.#pump(input)
       .catch((error: unknown) => error)
       .finally(() => input.finish());
-    this.#attempt = { input, pumping };
-    return input.pipe.read;
+    return { fd: input.pipe.read, end: () => this.#end(input, pumping) };
   }
 
   async #pump(input: InputPipe): Promise<void> {
@@ -48,7 +53,7 @@ export class PortablePipe implements Input {
       }
     };
 
-    while (!input.stopped && position < this.held.size) await send(this.held.read(position));
+    while (!input.stopped && position < this.held.size) await send(Buffer.from(this.held.read(position)));
     while (!input.stopped) {
       this.#source ??= new SharedPipeReader(this.fd);
       const chunk = await this.#source.read();
@@ -58,20 +63,18 @@ export class PortablePipe implements Input {
     }
   }
 
-  async end(): Promise<void> {
-    if (!this.#attempt) return;
-    const { input, pumping } = this.#attempt;
+  async #end(input: InputPipe, pumping: Promise<unknown>): Promise<void> {
     input.stop();
     this.#source?.stopWaiting();
     const failure = await pumping;
     this.#everRead ||= input.wasRead();
     input.close();
-    if (failure) throw new Error(`cannot read stdin: ${reasonOf(failure)}`);
+    if (failure) throw new Error(`cannot read ${nameOfDescriptor(this.fd)}: ${reasonOf(failure)}`);
   }
 
   close(): void {
     const taken = this.held.size + (this.#source?.readNow()?.length ?? 0);
-    if (!this.#everRead && taken > 0) {
+    if (this.fd === STDIN && !this.#everRead && taken > 0) {
       this.notifier.warn(`took ${formatSize(taken)} from stdin that the command never read; -n leaves stdin alone`);
     }
     this.#source?.close();
