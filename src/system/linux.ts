@@ -26,6 +26,8 @@ const POLLOUT = 4;
 const RLIMIT_NOFILE = 7;
 const SPLICE_F_NONBLOCK = 2;
 const MSG_PEEK_DONTWAIT = 0x2 | 0x40;
+const SOL_SOCKET = 1;
+const SO_PEERCRED = 17;
 const PR_SET_DUMPABLE = 4;
 const PR_SET_CHILD_SUBREAPER = 36;
 const AT_FDCWD = -100;
@@ -162,6 +164,14 @@ export class Linux {
 
   seek(fd: number, offset: number, whence: number): number {
     return this.libc.call('long lseek(int, long, int)', fd, offset, whence);
+  }
+
+  /** The pid of the process that made a pair of sockets, or 0. */
+  makerOfSocket(fd: number): number {
+    const credentials = new Int32Array(3);
+    const signature = 'int getsockopt(int, int, int, void *, void *)';
+    this.libc.call(signature, fd, SOL_SOCKET, SO_PEERCRED, credentials, Int32Array.of(credentials.byteLength));
+    return credentials[0] ?? 0;
   }
 
   /** Gives a name to a file that was opened without one. */

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { constants, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { unlessRefused } from './errors.ts';
 import { isLinux } from './libc.ts';
 
@@ -77,3 +77,13 @@ export function listProcesses(): readonly ProcessInfo[] {
 /** What a process has open at a descriptor, such as `pipe:[7]`. */
 export const streamOf = (pid: number, fd: number): string | undefined =>
   unlessRefused(() => readlinkSync(`/proc/${pid}/fd/${fd}`));
+
+/** Whether a process has the pipe that retryctl has at `fd` open, on any descriptor. */
+export function hasOpen(pid: number, fd: number, purpose: 'reading' | 'writing'): boolean {
+  const pipe = streamOf(process.pid, fd);
+  // The mode of the link says how the descriptor was opened.
+  const bit = purpose === 'reading' ? constants.S_IRUSR : constants.S_IWUSR;
+  const isEnd = (name: string): boolean =>
+    streamOf(pid, Number(name)) === pipe && (lstatSync(`/proc/${pid}/fd/${name}`).mode & bit) !== 0;
+  return pipe !== undefined && unlessRefused(() => readdirSync(`/proc/${pid}/fd`).some(isEnd)) === true;
+}

@@ -3,25 +3,54 @@ import { test } from '../support/sandbox.ts';
 
 const RUN = 'retryctl run -q $QUICK fails 1';
 
+const [LIVE, HELD] = ['try 1\ntry 2\n', 'try 2\n'];
+
+/** Runs $STEP with the variables in its arguments, and with a pipe for each stream, as a CI runner does. */
+const RUNNER = String.raw`pipe OUT, TO_OUT; pipe ERR, TO_ERR;
+  fork or open STDOUT, ">&TO_OUT" and open STDERR, ">&TO_ERR" and exec "env", @ARGV, "bash", "-c", $ENV{STEP};
+  close TO_OUT; print <OUT>`;
+
 describe.concurrent('stdout in a CI job', () => {
+  const GITHUB = 'CI=true GITHUB_ACTIONS=true';
+  const GITLAB = 'export CI=true GITLAB_CI=true';
   test.for([
-    [`${RUN}; exit`, 'try 1\ntry 2\n'],
-    [`exec ${RUN}`, 'try 1\ntry 2\n'],
-    [`sh -c '${RUN}; exit'; exit`, 'try 1\ntry 2\n'],
-    [`${RUN} | cat`, 'try 2\n'],
-    [`echo "$(${RUN})"`, 'try 2\n'],
-    [`${RUN} >file; cat file`, 'try 2\n'],
-    [`sh -c '${RUN}; exit' 2> >(cat) | cat`, 'try 2\n'],
-    [`${RUN.replace('-q', '-q --stdout hold')}; exit`, 'try 2\n'],
-  ])('%s', async ([step, printed], { box }) => {
-    // The outer shell stands for the runner, whatever these tests themselves run under.
-    const runner = 'CI=true bash -c "$STEP" 2> >(cat >&2) | cat';
-    expect((await box.bash(runner, { env: { STEP: step } })).stdout).toBe(printed);
+    [GITHUB, `${RUN}; exit`, LIVE],
+    [GITHUB, `exec ${RUN}`, LIVE],
+    [GITHUB, 'sh script; exit', LIVE],
+    [GITHUB, `${RUN} | cat`, HELD],
+    [GITHUB, `echo "$(${RUN})"`, HELD],
+    [GITHUB, `${RUN} >file; cat file`, HELD],
+    [GITHUB, 'sh script 2> >(cat) | cat', HELD],
+    [GITHUB, `STEP='sh script' perl runner; exit`, HELD],
+    [GITHUB, `( (until [ -e gone ]; do sleep 0.01; done; exec ${RUN}) & ) | { touch gone; cat; }`, HELD],
+    [GITHUB, `${RUN.replace('-q', '-q --stdout hold')}; exit`, HELD],
+    ['CI=true', `${RUN}; exit`, HELD],
+    ['', `${GITLAB}; sh script; exit`, LIVE],
+    ['', `${GITLAB}; echo "$(sh script)"`, HELD],
+    ['', `${GITLAB}; echo "$(sh script 2> >(cat >&2))"`, HELD],
+  ])('with %j, %s', async ([variables, step, printed], { box }) => {
+    box.write({ runner: RUNNER, script: `${RUN}; exit` });
+    expect((await box.bash(`perl runner ${variables}`, { env: { STEP: step } })).stdout).toBe(printed);
   });
 
-  test('a script that exports CI is no runner', async ({ box }) => {
-    expect(await box.prints(`export CI=true; x=$(${RUN}); echo "$x"`)).toBe('try 2');
+  test("is live under GitHub's worker, which has GITHUB_ACTIONS itself", async ({ box }) => {
+    box.write({ runner: RUNNER });
+    expect((await box.bash(`${GITHUB} perl runner GITHUB_RUN_ID=1`, { env: { STEP: RUN } })).stdout).toBe(LIVE);
   });
+
+  test('is live on the sockets of a runner that is written for Node', async ({ box }) => {
+    expect((await box.bash(`${RUN}; exit`, { env: { BUILDKITE: 'true' } })).stdout).toBe(LIVE);
+  });
+
+  test.runIf(process.getuid() === 0)(
+    'is live in a container, and held under a runner that cannot be read',
+    async ({ box }) => {
+      box.write({ runner: RUNNER });
+      const under = (wrapper) => box.bash(`perl runner ${GITHUB}`, { env: { STEP: `exec ${wrapper} ${RUN}` } });
+      expect((await under('unshare --pid --fork --mount-proc')).stdout).toBe(LIVE);
+      expect((await under('unshare --user --map-root-user')).stdout).toBe(HELD);
+    },
+  );
 
   test.runIf(process.getuid() === 0)("a pod's log is live, and a pipe inside the pod is not", async ({ box }) => {
     const pod = `unshare --pid --fork --mount-proc bash -c '${RUN}; ${RUN} | cat; exit'`;
