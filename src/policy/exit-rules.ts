@@ -1,6 +1,4 @@
 import { BadValue, messageOf } from '../common/problems.ts';
-import { signalNumber, statusOfSignal } from '../common/signals.ts';
-import { parseList } from '../common/values.ts';
 import { judge, type Judgement, type Output, type SuccessRules } from './success.ts';
 
 /** Death by SIGPIPE, which means that the reader has left. */
@@ -41,20 +39,6 @@ export function judgeCommand(rules: ExitRules, success: SuccessRules, outcome: C
   return judgement.result === 'retryable' && rules.stopOn?.has(exit)
     ? { ...judgement, result: 'not-retryable' }
     : judgement;
-}
-
-function parseExits(item: string): Exit[] {
-  if (item === 'timeout') return [item];
-  const signal = signalNumber(item);
-  if (signal) return [statusOfSignal(signal)];
-  const [, from, to = from] = /^(\d+)(?:-(\d+))?$/.exec(item) ?? [];
-  const [first, last] = [Number(from), Number(to)];
-  if (first >= 1 && first <= last && last <= 255) return Array.from({ length: last - first + 1 }, (_, i) => first + i);
-  throw new BadValue('not the exit status of a failure; use 1 to 255, a range such as 70-79, a SIGNAME, or timeout');
-}
-
-export function parseExitList(text: string): Exit[] {
-  return parseList(text, parseExits).flat();
 }
 
 /** A JavaScript regular expression. A leading `(?i)` ignores case, as it does in most other tools. */

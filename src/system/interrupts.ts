@@ -1,9 +1,10 @@
-import { signalBit, signalName, SIGNALS, signalsIn, statusOfSignal } from '../common/signals.ts';
+import { signalBit, SIGNALS, signalsIn, statusOfSignal } from '../common/signals.ts';
 import { exit } from './exit.ts';
 import { inherited } from './inherited.ts';
 import { linux } from './linux.ts';
 import { whenStalled } from './output.ts';
 import { listen, listenToOtherSignals, type SignalListener, STOP_SIGNALS } from './signal-listeners.ts';
+import { signalName } from './signal-names.ts';
 
 /** What a signal does that would end retryctl and is none of the four that stop a job. */
 export type OtherSignals = 'fatal' | 'stop' | 'pass-on';

@@ -1,7 +1,8 @@
 import { createHook } from 'node:async_hooks';
-import { REAL_TIME_SIGNALS, SIGNALS } from '../common/signals.ts';
+import { SIGNALS } from '../common/signals.ts';
 import { isLinux } from './libc.ts';
 import { linux } from './linux.ts';
+import { firstRealTimeSignal, LAST_SIGNAL } from './signal-names.ts';
 
 export type SignalListener = (signal: number) => void;
 
@@ -32,7 +33,7 @@ function listenToRealTime(listenToNamed: () => void, listener: SignalListener): 
   listenToNamed();
   hook.disable();
   if (!sample) return;
-  for (let signal = REAL_TIME_SIGNALS.first; signal <= REAL_TIME_SIGNALS.last; signal += 1) {
+  for (let signal = firstRealTimeSignal(); signal <= LAST_SIGNAL; signal += 1) {
     const handle: object = Reflect.construct(sample.constructor, []);
     if (!isSignalHandle(handle)) return;
     handle.onsignal = listener;

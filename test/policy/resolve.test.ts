@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { parseSize } from '../../src/common/sizes.ts';
 import { parseInteger, splitGcloudMap } from '../../src/common/values.ts';
-import { parseExitList, parsePattern } from '../../src/policy/exit-rules.ts';
+import { parseExitList } from '../../src/cli/flags/exit-list.ts';
+import { parsePattern } from '../../src/policy/exit-rules.ts';
 import { policyOf, resolve } from '../support/policies.ts';
 
 test.each([

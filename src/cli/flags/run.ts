@@ -1,7 +1,8 @@
 import { parsePositiveDuration } from '../../common/duration.ts';
-import { parseSignal } from '../../common/signals.ts';
-import { parseExitList, parsePattern } from '../../policy/exit-rules.ts';
+import { parsePattern } from '../../policy/exit-rules.ts';
+import { parseSignal } from '../../system/signal-names.ts';
 import { EACH_FLAGS } from './each.ts';
+import { parseExitList } from './exit-list.ts';
 import { choice, optional, repeated, text, toggle, under, unparsed, withDefault } from './flag.ts';
 import { POLICY_FLAGS } from './policy.ts';
 import { RUNNING_FLAGS } from './running.ts';

@@ -1,9 +1,9 @@
 // What to tell the user of how a command ended.
 import { formatDuration, type Nanos } from '../../common/duration.ts';
 import { quote } from '../../common/problems.ts';
-import { signalName } from '../../common/signals.ts';
 import { EXIT_BROKEN_PIPE } from '../../policy/exit-rules.ts';
 import { codeOf, reasonOf } from '../../system/errors.ts';
+import { signalName } from '../../system/signal-names.ts';
 import type { Description } from '../output/judged.ts';
 import type { CannotStart, Termination } from './supervise.ts';
 

@@ -1,10 +1,11 @@
 import { sleepUntil, systemClock } from '../../common/clock.ts';
 import { MILLISECOND, type Nanos, SECOND, shorter } from '../../common/duration.ts';
 import type { Notifier } from '../../common/notifier.ts';
-import { signalBit, signalName, SIGNALS } from '../../common/signals.ts';
+import { signalBit, SIGNALS } from '../../common/signals.ts';
 import { codeOf } from '../../system/errors.ts';
 import { isStopSignal } from '../../system/interrupts.ts';
 import type { ProcessInfo } from '../../system/process-list.ts';
+import { signalName } from '../../system/signal-names.ts';
 import { identityOf, type ProcessTree } from './process-tree.ts';
 
 type Process = Pick<ProcessInfo, 'pid' | 'name'>;
