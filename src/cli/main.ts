@@ -1,7 +1,7 @@
 import { messageOf, UsageError } from '../common/problems.ts';
 import { disableDebugger } from '../system/debugger.ts';
 import { exit } from '../system/exit.ts';
-import { givenArguments, noteInheritedWithoutLauncher } from '../system/inherited.ts';
+import { givenArguments, inherited } from '../system/inherited.ts';
 import { ReaderLeft } from '../system/output.ts';
 import { guardStderr } from '../system/stderr-guard.ts';
 import { EXIT_BAD_USAGE, runProgram } from './program.ts';
@@ -16,7 +16,7 @@ async function explain(error: unknown): Promise<number> {
   return error instanceof UsageError ? EXIT_BAD_USAGE : EXIT_INTERNAL_FAILURE;
 }
 
-noteInheritedWithoutLauncher();
+inherited();
 disableDebugger();
 guardStderr();
 // If the event loop ever ran dry before the work was done, that must not look like success.

@@ -1,6 +1,7 @@
 // What the caller gave retryctl, and a command must get in turn. Node has changed most of it by now, so it comes from
 // the notes that bin/retryctl.js leaves in RETRYCTL_GIVEN*. Under plain `node` there are none.
-import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { constants, fstatSync, readdirSync, readFileSync, type Stats } from 'node:fs';
+import { lazily } from '../common/lazily.ts';
 import { fromNulTerminated } from './bytes.ts';
 import { isReadOnly } from './descriptors.ts';
 import { unlessRefused } from './errors.ts';
@@ -38,44 +39,44 @@ function notedEnvironment(partCount: number): string[] | undefined {
   return isWhole ? fromNulTerminated(Buffer.from(parts.join(''), 'base64')) : undefined;
 }
 
+/** Where there is no list of the open descriptors, those below this are tried. */
+const MOST_TRIED = 256;
+
+const statsOf = (fd: number): Stats | undefined => unlessRefused(() => fstatSync(fd));
+
 /** Tells the caller's descriptors from Node's by their looks. Nothing may have been opened yet. */
 function guessDescriptors(): number[] {
-  const open = (unlessRefused(() => readdirSync('/proc/self/fd')) ?? []).map(Number).filter((fd) => fd > 2);
-  const links = new Map(open.map((fd) => [fd, unlessRefused(() => readlinkSync(`/proc/self/fd/${fd}`))]));
+  const open = unlessRefused(() => readdirSync('/dev/fd').map(Number)) ?? [...Array(MOST_TRIED).keys()];
   const isCallers = (fd: number): boolean => {
-    const link = links.get(fd);
-    if (link === undefined || link.startsWith('anon_inode:')) return false;
+    const stats = statsOf(fd);
+    // An epoll or event descriptor is of no type.
+    if (!stats || (stats.mode & constants.S_IFMT) === 0) return false;
     // Node makes both ends of its own pipes together, so they are next to each other.
-    const isOtherEnd = (other: number): boolean => links.get(other) === link && isReadOnly(other) !== isReadOnly(fd);
-    return !(link.startsWith('pipe:') && [fd - 1, fd + 1].some(isOtherEnd));
+    const isOtherEnd = (other: number): boolean =>
+      other > 2 && statsOf(other)?.ino === stats.ino && isReadOnly(other) !== isReadOnly(fd);
+    return !(stats.isFIFO() && [fd - 1, fd + 1].some(isOtherEnd));
   };
-  return [0, 1, 2, ...open.filter(isCallers)];
+  return open.filter((fd) => fd <= 2 || isCallers(fd));
 }
 
 function readInherited(): Inherited {
   const words = process.env[NOTES]?.split(' ') ?? [];
   const noted = (prefix: string): string[] =>
     words.filter((word) => word.startsWith(prefix)).map((word) => word.slice(prefix.length));
-  const descriptors = noted('/dev/fd/').map(Number);
+  const listed = noted('/dev/fd/').map(Number);
+  const descriptors = listed.length > 0 ? listed : [...noted('tried:').map(Number), ...guessDescriptors()];
   return {
     environment: notedEnvironment(Number(noted('parts:')[0] ?? 0)) ?? environmentInNode(),
-    descriptors: descriptors.length > 0 ? descriptors.toSorted((a, b) => a - b) : guessDescriptors(),
+    // On macOS the launcher lists the shell's own descriptor too, which closes when Node starts.
+    descriptors: [...new Set(descriptors)].filter(statsOf).toSorted((a, b) => a - b),
     ignoredSignals: BigInt(`0x${noted('SigIgn:')[0] ?? 0}`),
     blockedSignals: BigInt(`0x${noted('SigBlk:')[0] ?? 0}`),
     openFileLimit: Number(process.env[`${NOTES}_0`]) || undefined,
   };
 }
 
-let state: Inherited | undefined;
-
-export function inherited(): Inherited {
-  return (state ??= readInherited());
-}
-
-/** Without the launcher's notes, the caller's descriptors can be told only before any file is opened. */
-export function noteInheritedWithoutLauncher(): void {
-  if (!process.env[NOTES]) inherited();
-}
+/** The first call must come before any file is opened, which could be taken for one of the caller's. */
+export const inherited = lazily(readInherited);
 
 /** retryctl's arguments, with the bytes that Node has replaced because they are not UTF-8. */
 export function givenArguments(): string[] {

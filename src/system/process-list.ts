@@ -41,9 +41,10 @@ export function processInfo(pid: number): ProcessInfo | undefined {
   };
 }
 
-/** The signals that were sent to a process and that it has blocked. */
-export function pendingSignalsOf(pid: number): bigint {
-  return BigInt(`0x${/^ShdPnd:\s*(\w+)/m.exec(readProcFile(pid, 'status'))?.[1] ?? 0}`);
+/** The signals that were sent to a process and that it has blocked. Undefined without /proc, and under gVisor. */
+export function pendingSignalsOf(pid: number): bigint | undefined {
+  const digits = /^ShdPnd:\s*(\w+)/m.exec(readProcFile(pid, 'status'))?.[1];
+  return digits === undefined ? undefined : BigInt(`0x${digits}`);
 }
 
 function fromPs(line: string): ProcessInfo | undefined {

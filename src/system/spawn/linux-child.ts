@@ -66,12 +66,12 @@ export class LinuxChild implements Child, Ticking {
     return reaper.isWatching(this.pid);
   }
 
-  takeGroupSignals(): Promise<bigint> {
-    if (!this.#watcher) return Promise.resolve(0n);
-    this.#parent.witness.update();
+  async takeGroupSignals(): Promise<bigint> {
+    if (!this.#watcher) return 0n;
+    await this.#parent.witness.update();
     const { groupSignals } = this.#watcher;
     this.#watcher.groupSignals = 0n;
-    return Promise.resolve(groupSignals);
+    return groupSignals;
   }
 
   async close(): Promise<void> {

@@ -85,11 +85,13 @@ export class Terminator {
     const groupGotIt = (seen & signalBit(signal)) !== 0n;
     const reached = groupGotIt ? members.filter(({ group }) => group === this.#tree.ownGroup) : [];
     if (isStopSignal(signal)) for (const member of reached) this.#noteSignal(member, signal);
-    if (!command.isRunning || reached.some(({ pid }) => pid === command.pid)) return;
+    // One that /proc does not show is taken to have stayed in the group.
+    const listed = members.find(({ pid }) => pid === command.pid);
+    if (!command.isRunning || (listed ? reached.includes(listed) : groupGotIt)) return;
     if (this.#send(command.pid, signal)) {
       if (isStopSignal(signal)) this.#send(command.pid, SIGNALS.SIGCONT);
     } else {
-      const name = members.find(({ pid }) => pid === command.pid)?.name ?? 'the command';
+      const name = listed?.name ?? 'the command';
       this.#reportRefusal({ pid: command.pid, name }, `it did not get ${signalName(signal)}`);
     }
   }

@@ -1,5 +1,6 @@
 import {
   closeSync,
+  existsSync,
   fchmodSync,
   fchownSync,
   ftruncateSync,
@@ -48,7 +49,8 @@ export class AtomicFile {
   #create(): number {
     const replaced = statSync(this.#path, { throwIfNoEntry: false });
     const mode = replaced ? replaced.mode & 0o777 : 0o666;
-    const unnamed = linux() ? openUnnamed(dirname(this.#path), mode) : undefined;
+    // It gets its name through /proc.
+    const unnamed = linux() && existsSync('/proc/self') ? openUnnamed(dirname(this.#path), mode) : undefined;
     const fd = unnamed ?? openSync(this.#draftPath, 'wx+', mode);
     this.#isNamed = unnamed === undefined;
     if (replaced) {
