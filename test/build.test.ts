@@ -93,6 +93,13 @@ describe.concurrent("the user's code cache", () => {
     expect(existsSync(join(box.root, '.cache'))).toBe(false);
   });
 
+  test("takes the place of the build's own, if that is damaged", async ({ box }) => {
+    const { run } = withoutShippedCache(box);
+    const name = readdirSync(`${DIST}/cache`).find((each) => each.startsWith('run.js'));
+    box.write({ [`../dist/cache/${name}`]: readFileSync(`${DIST}/cache/${name}`).fill(0xff, 5000, 9000) });
+    expect([await run(), await run()]).toEqual(['none', 'used']);
+  });
+
   test('goes under XDG_CACHE_HOME', async ({ box }) => {
     await withoutShippedCache(box).run({ XDG_CACHE_HOME: join(box.cwd, 'xdg') });
     expect([box.files(join(box.cwd, 'xdg')), existsSync(join(box.root, '.cache'))]).toEqual([['retryctl'], false]);
@@ -109,6 +116,7 @@ describe.concurrent("the user's code cache", () => {
   test.for([
     ['others may write to', (path) => chmodSync(path, 0o666)],
     ['is cut short', (path) => truncateSync(path, 9999)],
+    ['is damaged', (path) => writeFileSync(path, readFileSync(path).fill(0xff, 5000, 9000))],
     ['is empty', (path) => truncateSync(path, 0)],
     [
       'was made for other code',
@@ -135,7 +143,7 @@ describe.concurrent("the user's code cache", () => {
     const { run, folder } = withoutShippedCache(box);
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     for (const age of [1, 2, 3]) {
-      writeFileSync(join(folder, `${age}.cache`), Buffer.alloc(6e6));
+      writeFileSync(join(folder, `${age}.cache`), Buffer.alloc(12e6));
       utimesSync(join(folder, `${age}.cache`), 9 - age, 9 - age);
     }
     await run();

@@ -1,4 +1,5 @@
-// A cache file is V8's data, followed by the file's own name. The data comes first because V8 copies it if unaligned.
+// A cache file is V8's data twice, and then the file's own name. V8 crashes on damaged data, and comparing two copies is
+// far quicker than loading anything that can sum one. The data comes first because V8 copies it if unaligned.
 import { closeSync, constants, existsSync, fstatSync, openSync, readFileSync, type Stats } from 'node:fs';
 
 /** Set by the build: a hash of all the code. V8 itself compares only the length of a source. */
@@ -29,20 +30,21 @@ function readPrivateFile(path: string): Buffer | undefined {
   }
 }
 
-/** Undefined if the file has been cut short or renamed. */
-function dataOf(name: string, bytes: Buffer): Buffer | undefined {
-  const end = bytes.length - name.length;
-  return bytes.toString('latin1', end) === name ? bytes.subarray(0, end) : undefined;
+/** Undefined if the file has been damaged, cut short or renamed. */
+function dataOf(name: string, bytes: Buffer | undefined): Buffer | undefined {
+  const end = (bytes?.length ?? 0) - name.length;
+  if (bytes?.toString('latin1', end) !== name) return undefined;
+  const data = bytes.subarray(0, end >> 1);
+  return data.equals(bytes.subarray(end >> 1, end)) ? data : undefined;
 }
 
 /** The build's own cache if it was made with this Node, or else the user's. One that is damaged counts as none. */
 export function readCache(name: string): Buffer | undefined {
   const shipped = `${__dirname}/cache/${name}`;
   try {
-    if (existsSync(shipped)) return dataOf(name, readFileSync(shipped));
+    const data = existsSync(shipped) ? dataOf(name, readFileSync(shipped)) : undefined;
     const folder = userCacheFolder();
-    const bytes = folder && readPrivateFile(`${folder}/${name}`);
-    return bytes ? dataOf(name, bytes) : undefined;
+    return data ?? (folder === undefined ? undefined : dataOf(name, readPrivateFile(`${folder}/${name}`)));
   } catch {
     return undefined;
   }

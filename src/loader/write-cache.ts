@@ -3,10 +3,11 @@ import { dirname, join } from 'node:path';
 import type { Script } from 'node:vm';
 import { isOurs, isPrivate, userCacheFolder } from './read-cache.ts';
 
-const MAX_FOLDER_BYTES = 16_000_000;
+const MAX_FOLDER_BYTES = 32_000_000;
 
 export function serializeCache(name: string, script: Script): Buffer {
-  return Buffer.concat([script.createCachedData(), Buffer.from(name)]);
+  const data = script.createCachedData();
+  return Buffer.concat([data, data, Buffer.from(name)]);
 }
 
 /** Under sudo, HOME may be another user's, who could not remove what we made there. */
@@ -14,11 +15,11 @@ function makeInOurFolder(path: string): void {
   if (!existsSync(path) && isOurs(statSync(dirname(path)))) mkdirSync(path, 0o700);
 }
 
-/** V8 does not check the data, so a file gets its name only once all of it is on the disk. */
+/** A run beside this one must not find half a file. */
 function writeAtomically(path: string, bytes: Buffer): void {
   const temporary = `${path}.${process.pid}.cache`;
   try {
-    writeFileSync(temporary, bytes, { flag: 'wx', mode: 0o600, flush: true });
+    writeFileSync(temporary, bytes, { flag: 'wx', mode: 0o600 });
     renameSync(temporary, path);
   } finally {
     rmSync(temporary, { force: true });
