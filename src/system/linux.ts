@@ -162,6 +162,10 @@ export class Linux {
     return this.libc.call('int isatty(int)', fd) === 1;
   }
 
+  giveTerminal(fd: number, group: number): void {
+    this.libc.call('int tcsetpgrp(int, int)', fd, group);
+  }
+
   seek(fd: number, offset: number, whence: number): number {
     return this.libc.call('long lseek(int, long, int)', fd, offset, whence);
   }

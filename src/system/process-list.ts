@@ -8,6 +8,8 @@ export interface ProcessInfo {
   readonly name: string;
   readonly parent: number;
   readonly group: number;
+  /** The group that has its terminal, if that is known. */
+  readonly foregroundGroup?: number;
   readonly isZombie: boolean;
   /** In clock ticks since boot, or 0 if unknown. */
   readonly started: number;
@@ -34,6 +36,7 @@ export function processInfo(pid: number): ProcessInfo | undefined {
     name: stat.slice(stat.indexOf('(') + 1, nameEnd),
     parent: field(4),
     group: field(5),
+    foregroundGroup: field(8),
     isZombie: fields[0] === 'Z',
     started: field(22),
     ignoredSignals: BigInt(field(33)),

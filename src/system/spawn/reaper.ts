@@ -2,8 +2,10 @@
 import { statusOfSignal } from '../../common/signals.ts';
 import type { Linux } from '../linux.ts';
 import type { ChildExit } from './child.ts';
+import { Suspender } from './suspender.ts';
 
-const WNOHANG = 1;
+const WNOHANG_WUNTRACED = 1 | 2;
+const STOPPED = 0x7f;
 const ANY_CHILD = -1;
 /** Node does not stay up for a signal listener, so a timer keeps it waiting. */
 const KEEP_ALIVE_MS = 2 ** 30;
@@ -15,12 +17,14 @@ function exitOf(waitStatus: number): ChildExit {
 
 export class Reaper {
   readonly #native: Linux;
+  readonly #suspender: Suspender;
   readonly #watched = new Map<number, (exit: ChildExit) => void>();
   readonly #status = new Int32Array(1);
   readonly #keepAlive = setInterval(() => {}, KEEP_ALIVE_MS).unref();
 
   constructor(native: Linux) {
     this.#native = native;
+    this.#suspender = new Suspender(native);
     // That keeps orphans findable even when they have wiped their environment, as daemons do.
     native.adoptOrphans();
     process.on('SIGCHLD', () => this.collect());
@@ -38,10 +42,15 @@ export class Reaper {
   collect(): void {
     const status = this.#status;
     for (;;) {
-      const pid = this.#native.libc.call('int waitpid(int, void *, int)', ANY_CHILD, status, WNOHANG);
+      const pid = this.#native.libc.call('int waitpid(int, void *, int)', ANY_CHILD, status, WNOHANG_WUNTRACED);
       if (pid <= 0) break;
-      this.#watched.get(pid)?.(exitOf(status[0] ?? 0));
-      this.#watched.delete(pid);
+      const [waitStatus = 0] = status;
+      if ((waitStatus & 0xff) === STOPPED) {
+        if (this.isWatching(pid)) this.#suspender.followStop(pid);
+      } else {
+        this.#watched.get(pid)?.(exitOf(waitStatus));
+        this.#watched.delete(pid);
+      }
     }
     if (this.#watched.size === 0) this.#keepAlive.unref();
   }
