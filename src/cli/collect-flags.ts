@@ -74,9 +74,11 @@ export class FlagCollector {
   }
 
   /** Whether a flag's value is more likely the next flag, as in `-o --help`. */
-  #isNextFlag(text: string, { value }: Flag): boolean {
-    const isFlag = text === '--' || (this.#known.has(text) && (text.startsWith('--') || value === 'file'));
-    return isFlag && this.words.includes(text);
+  #isNextFlag(text: string, flag: Flag): boolean {
+    const isFlag = text === '--' || (this.#known.has(text) && (text.startsWith('--') || flag.value === 'file'));
+    const needsNextWord = (word: string): boolean =>
+      this.#known.get(word.startsWith('--') ? word : word.replace(/^-\w+(?=\w$)/, '-')) === flag;
+    return isFlag && this.words.some((word, index) => this.words[index + 1] === text && needsNextWord(word));
   }
 
   #use(name: string, flag: Flag, text: string): void {

@@ -1,6 +1,6 @@
 // Calls into Linux's C library, through koffi.
 import { closeSync, existsSync, openSync, readSync, writeSync } from 'node:fs';
-import { getSystemErrorName } from 'node:util';
+import { constants } from 'node:os';
 import type Koffi from 'koffi';
 import { lazily } from '../common/lazily.ts';
 import { messageOf } from '../common/problems.ts';
@@ -43,7 +43,7 @@ export class Libc {
 
 /** An error like those that Node throws. */
 export function systemError(errno: number): Error {
-  const code = getSystemErrorName(-errno);
+  const code = Object.entries(constants.errno).find(([, number]) => number === errno)?.[0] ?? `errno ${errno}`;
   return Object.assign(new Error(code), { code });
 }
 

@@ -1,6 +1,10 @@
 // Starts a process with posix_spawn(3). Unlike child_process, it takes bytes, and can set signals and descriptors.
-import { hasRawBytes, toBytes } from '../bytes.ts';
+import { accessSync, constants } from 'node:fs';
+import { join } from 'node:path';
+import { hasRawBytes, systemPath, toBytes } from '../bytes.ts';
 import { nullDevice } from '../descriptors.ts';
+import { unlessRefused } from '../errors.ts';
+import { readUpTo } from '../files.ts';
 import { type CString, type Libc, systemError } from '../libc.ts';
 import type { Linux } from '../linux.ts';
 import { type Descriptors, nameOf, type Program, type Variables } from './child.ts';
@@ -32,6 +36,18 @@ function signalAttributes(libc: Libc, { ignoredSignals, blockedSignals }: Proces
   libc.call('int posix_spawnattr_setsigmask(void *, void *)', attributes, setOf(blockedSignals));
   libc.call('int posix_spawnattr_setflags(void *, short)', attributes, POSIX_SPAWN_SETSIGDEF_SETSIGMASK);
   return attributes;
+}
+
+/** As a shell decides it: the first line of the file that PATH leads to holds a NUL. */
+function isBinary(command: string): boolean {
+  const folders = command.includes('/') ? [''] : (process.env.PATH ?? '').split(':');
+  const startOf = (folder: string): Buffer => {
+    const path = join(folder, command);
+    accessSync(systemPath(path), constants.X_OK);
+    return readUpTo(path, 80);
+  };
+  const start = folders.map((folder) => unlessRefused(() => startOf(folder))).find(Boolean);
+  return /^[^\n]*\0/.test(start?.toString('latin1') ?? '');
 }
 
 /** The limits on open files for the child, and for this process, if they differ. */
@@ -109,7 +125,7 @@ export class Spawner {
     this.#become('own', descriptors);
 
     // As in a shell, a script with no #! line is given to sh.
-    if (errno === ENOEXEC && argv[0] !== '/bin/sh') {
+    if (errno === ENOEXEC && !isBinary(argv[0])) {
       return this.spawn({ ...program, argv: ['/bin/sh', '-c', 'exec "$0" "$@"', ...argv] });
     }
     if (errno !== 0) throw systemError(errno);

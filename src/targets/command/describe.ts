@@ -11,6 +11,8 @@ const EXIT_TIMED_OUT = 124;
 const EXIT_CANNOT_RUN = 126;
 const EXIT_NOT_FOUND = 127;
 
+const BAD_FORMAT = 'not a program for this machine; check that it is whole, and built for this processor';
+
 const SCRIPT_HINTS = new Map([
   [EXIT_NOT_FOUND, 'a command was not found, and a shell function needs export -f'],
   [EXIT_BROKEN_PIPE, 'under pipefail, a reader that stops early, such as head or grep -q, fails its pipeline'],
@@ -24,7 +26,8 @@ export function describeFailureToStart({ message: file, cause }: CannotStart): D
     : 'check its name, PATH and any #! line; a shell function needs export -f and --shell';
   const isTooLong = codeOf(cause) === 'E2BIG';
   const wayOut = isTooLong ? 'pass the data in a file' : 'check that it is an executable file';
-  const reason = notFound ? `command not found; ${lookAt}` : `${reasonOf(cause)}; ${wayOut}`;
+  const refusal = codeOf(cause) === 'ENOEXEC' ? BAD_FORMAT : `${reasonOf(cause)}; ${wayOut}`;
+  const reason = notFound ? `command not found; ${lookAt}` : refusal;
   const summary = `cannot run ${quote(file)}: ${reason}`;
   return { outcome: String(exitStatus), summary, exitStatus, report: 'summary-only', cannotStart: !isTooLong };
 }

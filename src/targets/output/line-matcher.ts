@@ -8,6 +8,9 @@ const WINDOW = 1 << 16;
 const OVERLAP = 1 << 12;
 /** Stands at a window's cut edge, so that `^` and `$` do not match there. */
 const EDGE = '\x1a';
+/** With the codes that grep and `tput sgr0` add to them. One that a chunk cuts in two is found with the next chunk. */
+// oxlint-disable-next-line no-control-regex -- finding them is the point
+const COLOUR_CODES = /\x1b(?:\[[\d;:]*[mK]|\(B)/g;
 const BYTES_AT_ONCE = 4 * WINDOW;
 /** A text of fewer characters is split at once. */
 const FEW_LINES = 1 << 12;
@@ -70,7 +73,7 @@ export class LineMatcher {
     for (let at = 0; at < chunk.length && !this.#isDone; at += BYTES_AT_ONCE) {
       const piece = chunk.subarray(at, at + BYTES_AT_ONCE);
       noteSpentBuffer(piece);
-      const text = this.#unfinished + this.#decoder.write(piece);
+      const text = (this.#unfinished + this.#decoder.write(piece)).replaceAll(COLOUR_CODES, '');
       const end = text.lastIndexOf('\n');
       await this.#search(end < 0 ? [] : this.#linesWorthSearching(text.slice(0, end)), text.slice(end + 1));
     }
