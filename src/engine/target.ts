@@ -24,6 +24,8 @@ export interface Attempt {
   readonly detail?: string | undefined;
   /** If it is not to be retried, the summary says why. */
   readonly explainsStop?: boolean | undefined;
+  /** It failed for a match of `--fail-on-output`. */
+  readonly failsOnOutput?: boolean | undefined;
   /** The command cannot be started, whatever its arguments. */
   readonly cannotStart?: boolean | undefined;
   readonly verdict: Verdict;
@@ -45,6 +47,8 @@ export interface Target {
 
 /** A target that is one of many, and so must hold little while it waits. */
 export interface ItemTarget extends Target {
+  /** A server has done what must not be asked of it twice, whether or not the item then succeeds. */
+  readonly isCarriedOut?: boolean;
   /** Lets go of the output and the descriptors of an attempt that has failed. */
   discard(): Promise<void>;
 }

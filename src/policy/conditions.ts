@@ -41,6 +41,8 @@ export interface RequestOutcome {
   /** A gRPC server asks for no retry. */
   readonly forbidsRetry?: boolean | undefined;
   readonly hasRetryAfter?: boolean | undefined;
+  /** The request was a POST or PATCH, and no one has said that repeating it is harmless. */
+  readonly isUnsafeToRepeat?: boolean | undefined;
 }
 
 type Matcher = (outcome: RequestOutcome, listedStatuses: readonly number[]) => boolean;

@@ -13,11 +13,12 @@ export type StopReason =
   | 'buffer-exceeded'
   | 'hook-failed'
   | 'still-running'
+  | 'carried-out'
   | 'retry-after-too-long';
 
 /** What an attempt's outcome means for retrying. */
 export interface Verdict {
-  readonly result: 'succeeded' | 'retryable' | 'not-retryable' | 'buffer-exceeded' | 'still-running';
+  readonly result: 'succeeded' | 'retryable' | 'not-retryable' | 'buffer-exceeded' | 'still-running' | 'carried-out';
   /** The wait that a server asked for, and the most that it may ask for. */
   readonly retryAfter?: { readonly asked: Nanos; readonly allowed: Nanos } | undefined;
 }

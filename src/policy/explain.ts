@@ -26,6 +26,7 @@ export function explainStop(policy: Policy, stop: StopReason, retries: bigint): 
     'buffer-exceeded': 'its data could not all be held',
     'hook-failed': 'the --before-retry script failed',
     'still-running': 'another attempt would run beside what could not be ended',
+    'carried-out': 'the server has carried out the request; if sending it twice does no harm, add --idempotent',
     'retry-after-too-long': 'Retry-After asks for more than --max-retry-after or the limits allow',
   };
   return reasons[stop];

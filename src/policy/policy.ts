@@ -24,9 +24,11 @@ export interface Policy {
   readonly timeout: Nanos | null;
   readonly retryOn: readonly Condition[];
   readonly retryStatusCodes: readonly number[];
+  /** `retryOn` was given, and so is the whole list. */
+  readonly hasOwnConditions: boolean;
 }
 
-export type Field = Exclude<keyof Policy, 'profile'>;
+export type Field = Exclude<keyof Policy, 'profile' | 'hasOwnConditions'>;
 
 /** What can be written down: the fields, and two ways to give the count that include the first attempt. */
 export type SettingName = Field | 'maxAttempts' | 'tries';

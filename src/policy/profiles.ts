@@ -31,7 +31,7 @@ export interface Profile {
   readonly retryStatusCodes: readonly number[];
   /** It never retries a response that carries `x-envoy-ratelimited`, unless the condition is `any`. */
   readonly stopsWhenRateLimited?: boolean;
-  /** It retries any failure that carries `Retry-After`, whatever the conditions. */
+  /** Its default conditions include any failure that carries `Retry-After`. */
   readonly retriesWhenInvited?: boolean;
   /** A scheduled time that the clocks jump over is skipped. Otherwise it runs once they have jumped. */
   readonly skipsMissingTimes?: boolean;

@@ -10,7 +10,7 @@ import { type Profile, type ProfileName, PROFILES } from './profiles.ts';
 import { resolveWaits, type WaitFields } from './resolve-waits.ts';
 
 type Limits = Pick<Policy, 'maxRetryAttempts' | 'maxRetryDuration'>;
-type Conditions = Pick<Policy, 'retryOn' | 'retryStatusCodes'>;
+type Conditions = Pick<Policy, 'retryOn' | 'retryStatusCodes' | 'hasOwnConditions'>;
 
 /** Reads the count as retries, whether or not the written number includes the first attempt. */
 function parseRetries(
@@ -100,7 +100,7 @@ function resolveConditions(profile: Profile, settings: Settings, problems: Probl
   if (retriesNothing && settings.retryOn?.origin === 'flag' && !settings.retryStatusCodes) {
     problems.reject(settings.retryOn, 'no statuses are listed, so nothing would be retried; add --retry-status-codes');
   }
-  return { retryOn, retryStatusCodes };
+  return { retryOn, retryStatusCodes, hasOwnConditions: chosen !== undefined };
 }
 
 /**

@@ -54,6 +54,8 @@ export interface Judgement {
   readonly result: Verdict['result'];
   /** Only the rules kept it from success. */
   readonly isUnmet: boolean;
+  /** A line matches `failOnOutput`, so whatever its status says, the work has not been done. */
+  readonly failsOnOutput?: boolean;
   /** What the rules found. It may end in any amount of the output. */
   readonly remark?: string | undefined;
 }
@@ -112,9 +114,10 @@ export function judge(rules: SuccessRules, { status, isUsualSuccess, isRetryable
   if (isAccepted && !miss) return { result: 'succeeded', isUnmet: false };
 
   const isUnmet = miss !== undefined;
+  const found = { isUnmet, failsOnOutput: rules.failOnOutput.some((pattern) => output.matched.has(pattern)) };
   const stop = describeStop(rules, output);
-  if (stop) return { result: 'not-retryable', isUnmet, remark: [stop, miss].filter(Boolean).join('; ') };
+  if (stop) return { ...found, result: 'not-retryable', remark: [stop, miss].filter(Boolean).join('; ') };
   const isRefused = isAccepted && output.json === 'too-large' && rules.untilJson.length > 0;
-  if (isRefused) return { result: 'buffer-exceeded', isUnmet, remark: miss };
-  return { result: isUnmet || isRetryable ? 'retryable' : 'not-retryable', isUnmet, remark: miss };
+  if (isRefused) return { ...found, result: 'buffer-exceeded', remark: miss };
+  return { ...found, result: isUnmet || isRetryable ? 'retryable' : 'not-retryable', remark: miss };
 }

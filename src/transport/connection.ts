@@ -11,7 +11,6 @@ export class Connection {
   stage: Breakage = 'connect-failure';
   /** The response's status, which may be known before the rest of its head. */
   status: number | undefined;
-  hasWholeHead = false;
   /** The server takes no more of the request's body. */
   isUploadBroken = false;
   /** Set once the response has ended cleanly: whether the server has promised to keep the socket open. */

@@ -5,10 +5,10 @@ import type { AttemptAbort } from '../engine/target.ts';
 import { isSuccessStatus } from '../policy/conditions.ts';
 import { connect, isForwarded, proxyHeaders, type Route, type TlsOptions } from './connect.ts';
 import { Connection } from './connection.ts';
-import { CURL, MalformedResponse, permanentFailure, RequestFailure, UnfinishedEncoding } from './failure.ts';
+import { CURL, MalformedResponse, permanentFailure, RequestFailure } from './failure.ts';
 import type { IdleSockets } from './idle-sockets.ts';
 import { proxyFor } from './proxy.ts';
-import { type Header, headerValue, isIdempotent, type Request, type Response } from './request.ts';
+import { type Header, headerValue, type Request, type Response } from './request.ts';
 import { maskHead } from './secrets.ts';
 import { wireHeaders } from './wire.ts';
 
@@ -31,17 +31,16 @@ function headOf(request: Request, version: string): string {
   return [`${request.method} ${request.target} HTTP/${version}`, ...headers].join('\n');
 }
 
-/**
- * The one rule for a failure after a 2xx. The server has carried out the request, so it may be sent again only if
- * the body was cut off: not if the head never came whole, or if what came cannot be understood. Where it is unclear
- * whether it was cut off, only a request that is safe to repeat is.
- */
-function afterSuccess(error: unknown, { method }: Request, { status = 0, hasWholeHead }: Connection): unknown {
+/** Marks a failure that follows a 2xx. What was cut off may come whole next time, but what cannot be understood will not. */
+function afterSuccess(error: unknown, { status = 0 }: Connection): unknown {
   if (!isSuccessStatus(status) || !(error instanceof RequestFailure)) return error;
-  const mayRepeat = error instanceof UnfinishedEncoding ? isIdempotent(method) : !(error instanceof MalformedResponse);
-  if (hasWholeHead && mayRepeat) return error;
   const message = `${error.message}; the server had answered ${status}, so the request is not sent again`;
-  return new RequestFailure(message, error.curlStatus, { ...error.outcome, permanent: true });
+  const failure =
+    error instanceof MalformedResponse
+      ? new RequestFailure(message, error.curlStatus, { ...error.outcome, permanent: true })
+      : error;
+  failure.followsSuccess = true;
+  return failure;
 }
 
 /** An idle socket if there is one, or else a new one. It becomes idle in turn if its response ends cleanly. */
@@ -115,7 +114,6 @@ export async function exchange<T>(
   const converse = async (): Promise<T> => {
     const response = await send(request, transport, connection, idleSockets);
     connection.status = response.status;
-    connection.hasWholeHead = true;
     transport.trace?.('<', maskHead(response.head.toString()));
     // `receive` need not wait for a body that it does not want.
     response.whole.catch(() => {});
@@ -127,9 +125,7 @@ export async function exchange<T>(
     return await Promise.race([connection.failed, converse()]);
   } catch (error) {
     // A redirect can lead to a proxy or certificate variable that the first URL did not need.
-    throw error instanceof BadValue
-      ? permanentFailure(CURL.connect, error.message)
-      : afterSuccess(error, request, connection);
+    throw error instanceof BadValue ? permanentFailure(CURL.connect, error.message) : afterSuccess(error, connection);
   } finally {
     connection.close();
   }

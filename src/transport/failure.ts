@@ -17,6 +17,9 @@ export const CURL = {
 
 /** A request that got no usable response. */
 export class RequestFailure extends Error {
+  /** The server had answered with a 2xx. */
+  followsSuccess = false;
+
   constructor(
     message: string,
     readonly curlStatus: number,

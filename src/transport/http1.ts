@@ -3,20 +3,11 @@ import type { Socket } from 'node:net';
 import { codeOf, reasonOf } from '../system/errors.ts';
 import type { Connection } from './connection.ts';
 import { broken, MalformedResponse, type RequestFailure } from './failure.ts';
+import { mendHead } from './http1-head.ts';
 import { headerValue, LARGEST_HEAD, type Request, type Response } from './request.ts';
-import { asBytes, upload, wireHeaders } from './wire.ts';
+import { upload, wireHeaders } from './wire.ts';
 
 const STRICT_HEAD = /^HTTP\/1\.1 \d{3}[\t -~]*\r\n(?:[\w!#$%&'*+.^`|~-]+:[\t -~\x80-\xff]*\r\n)*\r\n$/;
-
-/** The heads at the start of a response, up to the first that is not an interim one. That one may be unfinished. */
-function headsIn(text: string): string[] {
-  const heads: string[] = [];
-  for (const [head] of text.trimStart().matchAll(/[^]+?(?:\n\r?\n|$)/g)) {
-    heads.push(head);
-    if (!/^\s*HTTP\/\S+ +1\d\d/i.test(head)) break;
-  }
-  return heads;
-}
 
 /** Whether a head leaves no doubt about where its response ends, and so where the next begins. */
 function isStrict(head: Buffer, headers: IncomingHttpHeaders): boolean {
@@ -31,22 +22,6 @@ function failureOf(error: unknown): RequestFailure {
   return isParseError(error)
     ? new MalformedResponse(`malformed response: ${reasonOf(error)}`)
     : broken('reset', reasonOf(error));
-}
-
-/** Keeps the head as it was sent, and notes its status even if Node cannot parse the rest. Returns its getter. */
-function recordHead(socket: Socket, connection: Connection): () => Buffer {
-  let text = '';
-  const onData = (chunk: Buffer): void => {
-    text += chunk.toString('latin1', 0, LARGEST_HEAD - text.length);
-    connection.status ??= Number(/^\s*HTTP\/\S+ +([2-9]\d\d)/i.exec(headsIn(text).at(-1) ?? '')?.[1]) || undefined;
-  };
-  socket.prependListener('data', onData);
-  return () => {
-    socket.off('data', onData);
-    const head = Buffer.from(headsIn(text).join(''), 'latin1');
-    text = '';
-    return head;
-  };
 }
 
 /**
@@ -70,11 +45,11 @@ function readOnAfterFailedWrite(socket: Socket, connection: Connection): void {
 export function sendHttp1(socket: Socket, request: Request, target: string, connection: Connection): Promise<Response> {
   // The request goes out with the connection's first write, so from here on the server may have it.
   connection.stage = 'reset';
-  const takeHead = recordHead(socket, connection);
+  const sentHead = mendHead(socket, connection);
   if (request.body) readOnAfterFailedWrite(socket, connection);
   const outgoing = startRequest({
     method: request.method,
-    path: asBytes(target),
+    path: target,
     headers: wireHeaders(request).flat(),
     maxHeaderSize: LARGEST_HEAD,
     // It reads bare LFs, folded lines and control bytes, as curl does. That is safe, as such a connection is not used again.
@@ -83,7 +58,6 @@ export function sendHttp1(socket: Socket, request: Request, target: string, conn
   });
   // Without an agent, Node would close the socket whatever the header says.
   outgoing.shouldKeepAlive = headerValue(request.headers, 'connection') === 'keep-alive';
-  outgoing.on('information', () => connection.noteActivity());
   upload(request.body, outgoing, connection);
 
   return new Promise((resolve, reject) => {
@@ -109,7 +83,7 @@ export function sendHttp1(socket: Socket, request: Request, target: string, conn
         });
       });
       const isAbandoned = (): boolean => connection.isClosed;
-      const head = takeHead();
+      const head = sentHead();
       // Node frees a socket once both messages are whole, and neither side has asked to close it.
       socket.once('free', () => {
         const isClean = isStrict(head, headers) && !connection.isUploadBroken;

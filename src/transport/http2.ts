@@ -12,7 +12,7 @@ import { codeOf, reasonOf } from '../system/errors.ts';
 import type { Connection } from './connection.ts';
 import { broken, CURL, RequestFailure } from './failure.ts';
 import { isIdempotent, LARGEST_HEAD, type Request, type Response } from './request.ts';
-import { asBytes, upload, wireHeaders } from './wire.ts';
+import { upload, wireHeaders } from './wire.ts';
 
 /** The default of 64 KiB makes a download wait for acknowledgements most of the time. */
 const WINDOW_SIZE = 8 << 20;
@@ -27,7 +27,7 @@ function headersOf(request: Request, joinsRepeats: boolean): OutgoingHttpHeaders
   const headers = new Map([
     [':method', [method]],
     [':scheme', [url.protocol.slice(0, -1)]],
-    [':path', [asBytes(target)]],
+    [':path', [target]],
   ]);
   for (const [written, value] of wireHeaders(request)) {
     const name = written.toLowerCase().replace(/^host$/, ':authority');
@@ -141,7 +141,7 @@ export async function sendHttp2(socket: Socket, request: Request, connection: Co
   const reset = (message: string): RequestFailure => {
     const code = resetCode();
     // Node gives this code to a response that it cannot read, and hides its status. It may have been a 2xx.
-    const mayHaveSucceeded = code === constants.NGHTTP2_PROTOCOL_ERROR && !isIdempotent(request.method);
+    const mayHaveSucceeded = code === constants.NGHTTP2_PROTOCOL_ERROR && !isIdempotent(request);
     if (!mayHaveSucceeded) return broken('reset', message, code);
     const reason = `a protocol error ended the stream; the ${request.method} may have succeeded, so it is not sent again`;
     return new RequestFailure(reason, CURL.reset, { breakage: 'reset', permanent: true }, code);

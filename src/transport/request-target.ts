@@ -20,11 +20,10 @@ export function splitTarget(target: string): { readonly path: string; readonly q
   return { path, query };
 }
 
-/** As curl does, it escapes only what cannot stand in a request line, and a path's bytes above ASCII. */
+/** It escapes only what cannot stand in a request line: spaces, control codes and all that is not ASCII. */
 export function normalizeTarget(target: string): string {
   const { path, query } = splitTarget(target);
-  const sendablePath = percentEncode(Buffer.from(withoutDotSegments(path)), /[^!-~]/g);
-  return sendablePath + query.replaceAll(/[^!-~\u0080-\uffff]/g, encodeURIComponent);
+  return percentEncode(Buffer.from(withoutDotSegments(path) + query), /[^!-~]/g);
 }
 
 /** The target of a URL, or of a redirect's reference from the target `base`. */

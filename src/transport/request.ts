@@ -18,6 +18,8 @@ export interface Request {
   readonly method: string;
   readonly headers: readonly Header[];
   readonly body: Body | undefined;
+  /** The user says that sending it twice does no harm, whatever its method. */
+  readonly isHarmlessTwice?: boolean;
 }
 
 export interface Response {
@@ -49,4 +51,9 @@ export const hostOf = (url: URL): string => url.hostname.replace(/^\[(.*)]$/, '$
 export const portOf = (url: URL): number => Number(url.port || (url.protocol === 'https:' ? 443 : 80));
 
 /** Whether sending it twice does the same as sending it once. */
-export const isIdempotent = (method: string): boolean => method !== 'POST' && method !== 'PATCH';
+export function isIdempotent({
+  method,
+  isHarmlessTwice = false,
+}: Pick<Request, 'method' | 'isHarmlessTwice'>): boolean {
+  return isHarmlessTwice || (method !== 'POST' && method !== 'PATCH');
+}

@@ -4,7 +4,7 @@ import type { Connection } from './connection.ts';
 import { type Body, type Header, headerValue, type Request, withDefaults } from './request.ts';
 
 /** Node writes a head's characters as Latin-1, so it is given one for each byte of UTF-8. */
-export const asBytes = (text: string): string => Buffer.from(text).toString('latin1');
+const asBytes = (text: string): string => Buffer.from(text).toString('latin1');
 
 /** With Host and Content-Length. */
 export function wireHeaders({ url, method, headers, body }: Request): Header[] {

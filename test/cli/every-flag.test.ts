@@ -66,6 +66,7 @@ const ROWS = [
   [`${RUN} «--until-json a=1» echo {}`, 'saw nothing at that path'],
   [`${RUN} «--fail-on-output try» fails 0`, 'a line matches'],
   [`${RUN} --until-json a «--stop-on-json b» echo '{"b": 1}'`, 'it matches --stop-on-json b'],
+  ['http $QUICK --until-output never -d a «--idempotent» $HTTP', 'after 4 attempts'],
   ['http «--until-status 503» $HTTP/busy', 'exit 0'],
   [`${JSON_PLAN} --outcomes 404 «--until-status 404»`, '"stop":"succeeded"'],
   ["run «--shell 'echo $((6 * 7))'»", '42'],

@@ -1,5 +1,6 @@
 // Every way in which an attempt can fail after the server has said that it succeeded.
 import { createServer } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { brotliCompressSync, deflateRawSync, gzipSync } from 'node:zlib';
 import { describe, expect } from 'vitest';
 import {
@@ -43,6 +44,9 @@ describe.concurrent('a POST that is answered with', () => {
     ['bare LFs', 'HTTP/1.1 200 OK\nContent-Length: 4\n\ntext', 0, 'text', 1],
     ['a folded line and a control byte', sized('X-A: 1\r\n 2\r\nX-B: \x01\x7f', 'text'), 0, 'text', 1],
     ['a length and chunks', chunked('chunked\r\nContent-Length: 99', 'text'), 0, 'text', 1],
+    ['its length twice', sized('Content-Length: 4', 'text'), 0, 'text', 1],
+    ['its length twice on one line', 'HTTP/1.1 200 OK\r\nContent-Length: 4, 4\r\n\r\ntext', 0, 'text', 1],
+    ['a space before a colon', 'HTTP/1.1 200 OK\r\nX-A : 1\r\nContent-Length\t: 4\r\n\r\ntext', 0, 'text', 1],
     ['more than its length', bytes(sized('X: 1', 'text'), 'more'), 0, 'text', 1],
     [
       'a head of 200 KB',
@@ -67,9 +71,9 @@ describe.concurrent('a POST that is answered with', () => {
     ['text that claims Brotli', sized('Content-Encoding: br', '\xff'.repeat(20)), 61, '', 1],
     ['an unknown coding', sized('Content-Encoding: zstd', 'text'), 61, '', 1],
 
-    ['a body that is cut off', sized('X: 1', 'text').subarray(0, -1), 56, '', 4],
-    ['chunks that are cut off', chunked('chunked', 'text').subarray(0, -6), 56, '', 4],
-    ['gzip that is cut off', sized('Content-Encoding: gzip', GZIP).subarray(0, -5), 56, '', 4],
+    ['a body that is cut off', sized('X: 1', 'text').subarray(0, -1), 56, '', 1],
+    ['chunks that are cut off', chunked('chunked', 'text').subarray(0, -6), 56, '', 1],
+    ['gzip that is cut off', sized('Content-Encoding: gzip', GZIP).subarray(0, -5), 56, '', 1],
     ['half the head of an error', 'HTTP/1.1 503 Busy\r\nX-A', 56, '', 4],
   ])('%s', async ([, reply, status, stdout, sent], { box, defer }) => {
     const { url, requests } = defer(await serveReplies(reply));
@@ -85,6 +89,26 @@ describe.concurrent('a POST that is answered with', () => {
     expect(requests).toHaveLength(1);
     await box.retryctl(['http', ...QUICK, '--http2', url]);
     expect(requests).toHaveLength(5);
+  });
+
+  test.for([
+    ['a body', sized('X: 1', 'text').subarray(0, -1)],
+    ['a head', 'HTTP/1.1 201 Created\r\nX-A'],
+  ])('%s that is cut off is sent again only with --idempotent', async ([, reply], { box, defer }) => {
+    const { url, requests } = defer(await serveReplies(reply));
+    const { stderr } = await box.retryctl(['http', ...QUICK, '--events', 'events', '-X', 'PATCH', url]);
+    expect([stderr, box.events()]).toMatchObject([expect.stringContaining('--idempotent'), [{ stop: 'carried-out' }]]);
+    await box.retryctl(['http', ...QUICK, '--idempotent', '-X', 'PATCH', url]);
+    expect(requests).toHaveLength(5);
+  });
+
+  test('a sloppy head, a byte at a time, succeeds', async ({ box, defer }) => {
+    const reply = 'HTTP/1.1 100 Go\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length : 2\r\nContent-Length: 2\r\n\r\nok';
+    const trickle = async (socket) => {
+      for (const byte of reply) await sleep(2, socket.setNoDelay().write(byte));
+    };
+    const { url } = defer(await serveRaw((socket) => void trickle(socket)));
+    expect(await box.retryctl(['http', '-i', '-X', 'POST', url])).toMatchObject({ status: 0, stdout: reply });
   });
 
   test('200 HTTP/2 headers succeeds', async ({ box, defer }) => {

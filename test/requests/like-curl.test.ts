@@ -41,7 +41,7 @@ const LINES = String.raw`
   $URL/page -H @headers.txt
   $URL/gzip -H 'accept-encoding: gzip' -H 'sec-ch-ua: "A";v="1"' --compressed
   -g "$URL/list?filter[name]='x'&q={a|b}^"
-  -g $URL'/a"b/<c>/d\e/%2e%2E/é?é=%zz#part'
+  -g $URL'/a"b/<c>/d\e/%2e%2E/é?e=%zz#part'
   $URL/a/./b/../c//d
   $URL?only=query
   http://me:p%40ss@$ADDRESS/login

@@ -10,6 +10,9 @@ export const HTTP_FLAGS = {
   attemptDeadline: { ...POLICY_FLAGS.attemptDeadline, short: '-m', aliases: ['--max-time'] },
   ...SUCCESS_FLAGS,
   ...REQUEST_RETRY_FLAGS,
+  ...under('What is retried', {
+    idempotent: toggle({ help: 'sending this POST or PATCH twice does no harm, so it may be sent again after a 2xx' }),
+  }),
   ...under('The request, as in curl', {
     url: unparsed({ value: 'url', help: 'the URL, in place of the operand' }),
     request: unparsed({ short: '-X', value: 'method', help: 'the method (GET, or POST with a body)' }),

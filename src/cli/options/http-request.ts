@@ -2,7 +2,7 @@
 import { BadValue } from '../../common/problems.ts';
 import { splitGcloudMap } from '../../common/values.ts';
 import type { JobRequest } from '../../config/declaration.ts';
-import { toBytes } from '../../system/bytes.ts';
+import { percentEncode, toBytes } from '../../system/bytes.ts';
 import { bytesOf } from '../../transport/body.ts';
 import { checkHeader, type HeaderEdit, layerHeaders, parseMethod } from '../../transport/headers.ts';
 import { ENCODINGS } from '../../transport/read-body.ts';
@@ -74,7 +74,7 @@ function readMethod(args: HttpArguments, job: JobRequest | undefined, body: Body
 async function queryFrom(body: Body): Promise<string> {
   const bytes = await bytesOf(body);
   if (!bytes) throw new BadValue('the data is too large for a query; drop --get');
-  return bytes.toString().replaceAll('#', '%23');
+  return percentEncode(bytes, /[#\x80-\xff]/g);
 }
 
 /** Returns a function that gives the user's own headers as they are at that moment. */
@@ -116,7 +116,8 @@ export async function readRequests(args: HttpArguments, running: RunningOptions)
   const jobHeaders = job ? readJobHeaders(args, job, addresses.sample?.url, own, running.status) : [];
   const fromFlags = flagHeaders(args);
   const formType: Header[] = sent?.type && args.has('form') ? [['Content-Type', sent.type]] : [];
-  const crypto = job || isIdempotent(method) ? undefined : await import('node:crypto');
+  const isHarmlessTwice = flags.idempotent;
+  const crypto = job || isIdempotent({ method }) ? undefined : await import('node:crypto');
 
   const of = async (item: string): Promise<RequestMaker> => {
     const { url, target: withoutData } = addresses.of(item);
@@ -130,7 +131,14 @@ export async function readRequests(args: HttpArguments, running: RunningOptions)
       const key: Header[] = crypto ? [['Idempotency-Key', crypto.randomUUID()]] : [];
       const scheduler = job ? schedulerHeaders(declaration.name, new Date()) : [];
       const fixed = layerHeaders(key, defaults, jobHeaders, scheduler, fromUrl, fromFlags);
-      return () => ({ url, target, method, body, headers: layerHeaders(fixed, ownHeaders(), formType) });
+      return () => ({
+        url,
+        target,
+        method,
+        body,
+        isHarmlessTwice,
+        headers: layerHeaders(fixed, ownHeaders(), formType),
+      });
     };
     return { url, target, startRun };
   };

@@ -1,6 +1,8 @@
-import { STATUS_CODES } from 'node:http';
+import { type IncomingHttpHeaders, STATUS_CODES } from 'node:http';
+import { sleepUntil, systemClock } from '../../common/clock.ts';
+import { formatDuration } from '../../common/duration.ts';
 import type { Notifier } from '../../common/notifier.ts';
-import type { Attempt, AttemptAbort, ItemTarget } from '../../engine/target.ts';
+import type { Attempt, AttemptAbort, Deadline, ItemTarget } from '../../engine/target.ts';
 import { isSuccessStatus } from '../../policy/conditions.ts';
 import { acceptsStatus } from '../../policy/success.ts';
 import { anonymous } from '../../transport/connect.ts';
@@ -8,12 +10,20 @@ import { excerpt, MOST_BYTES, readErrorBody } from '../../transport/error-body.t
 import { exchange, type Transport } from '../../transport/exchange.ts';
 import { CURL, permanentFailure, RequestFailure } from '../../transport/failure.ts';
 import type { IdleSockets } from '../../transport/idle-sockets.ts';
-import type { Request, Response } from '../../transport/request.ts';
+import { isIdempotent, type Request, type Response } from '../../transport/request.ts';
+import { retryAfterOf } from '../../transport/retry-after.ts';
 import { hideSecrets, maskHead } from '../../transport/secrets.ts';
 import { attemptOf, type Result, resultOfFailure, type RetryRules } from '../request/attempt.ts';
 import { chunksOf, type Destination } from './destination.ts';
 import { Download } from './download.ts';
-import { leadsToResult, MOST_REDIRECTS, type Redirect, REDIRECT_STATUSES, redirected } from './redirect.ts';
+import {
+  addressToPoll,
+  leadsToResult,
+  MOST_REDIRECTS,
+  type Redirect,
+  REDIRECT_STATUSES,
+  redirected,
+} from './redirect.ts';
 
 export interface HttpOptions extends RetryRules {
   /** Called for each attempt. */
@@ -41,11 +51,15 @@ export interface HttpOptions extends RetryRules {
 interface Received {
   readonly heads: Buffer[];
   status?: number;
+  headers?: IncomingHttpHeaders;
   /** Holds a whole body, to be delivered if this attempt is the last. */
   body?: Destination;
   errorText?: string;
   /** The start of an error body that is not held. */
   errorBytes?: Buffer;
+  /** The last request got a 2xx, even if the rest of its answer never came. */
+  hasSuccessStatus?: boolean;
+  readonly redirects: Redirect[];
   /** The last request that was sent, which a redirect may have changed. */
   request?: Request;
 }
@@ -53,10 +67,11 @@ interface Received {
 const describeStatus = (status: number): string => `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim();
 
 export class HttpTarget implements ItemTarget {
+  isCarriedOut = false;
   readonly #options: HttpOptions;
   readonly #download: Download;
-  #received: Received = { heads: [] };
-  /** The redirects that led from a request which the server has carried out. Later attempts start after them. */
+  #received: Received = { heads: [], redirects: [] };
+  /** The redirects that lead from a request which the server has carried out. Later attempts start after them. */
   #redirectsToResult: readonly Redirect[] = [];
 
   constructor(options: HttpOptions) {
@@ -100,10 +115,13 @@ export class HttpTarget implements ItemTarget {
     const { status, headers, head } = response;
     const received = this.#received;
     received.status = status;
-    received.request = request;
+    received.headers = headers;
     received.heads.push(head);
+    received.hasSuccessStatus = isSuccessStatus(status);
     const location = REDIRECT_STATUSES.has(status) ? headers.location : undefined;
-    if (location !== undefined && this.#options.followRedirects) return { status, location };
+    if (location !== undefined && this.#options.followRedirects) {
+      return { status, location, keepsMethod: this.#options.keepsMethod };
+    }
 
     const isRest = this.#download.answersRange(request, status);
     if (isRest || acceptsStatus(this.#options.success, status, isSuccessStatus(status))) {
@@ -123,25 +141,43 @@ export class HttpTarget implements ItemTarget {
     };
   }
 
-  async #fetch(first: Request, abort: AttemptAbort, idleSockets: IdleSockets | undefined): Promise<Result> {
-    const { transport, keepsMethod } = this.#options;
-    const redirects = [...this.#redirectsToResult];
-    let request = redirects.reduce((before, redirect) => redirected(before, redirect, keepsMethod), first);
+  /** Waits as long as a redirect asks. Resolves to a failure if that is longer than is allowed. */
+  async #waitToFollow({ status }: Redirect, abort: AttemptAbort, deadline?: Deadline): Promise<Result | undefined> {
+    const { headers = {} } = this.#received;
+    const wait = retryAfterOf(headers, Date.now());
+    if (!wait) return undefined;
+    const until = systemClock.now() + wait;
+    if (wait > this.#options.maxRetryAfter || (deadline && until >= deadline.at)) {
+      return { outcome: { status }, summary: describeStatus(status), exitStatus: CURL.httpError, headers };
+    }
+    this.#options.notifier.note(`following a redirect in ${formatDuration(wait)}, as the server asks`);
+    await sleepUntil(systemClock, until, abort);
+    return undefined;
+  }
+
+  async #fetch(first: Request, abort: AttemptAbort, deadline?: Deadline, idleSockets?: IdleSockets): Promise<Result> {
+    const { transport } = this.#options;
+    const { redirects } = this.#received;
+    let request = redirects.reduce(redirected, first);
     while (redirects.length <= MOST_REDIRECTS) {
-      const hop = request;
+      const hop = (this.#received.request = request);
       const sent = { ...hop, headers: [...hop.headers, ...this.#download.rangeHeaders(hop)] };
       // The client certificate is meant for the first origin alone.
       const route = hop.url.origin === first.url.origin ? transport : { ...transport, tls: anonymous(transport.tls) };
       const next = await exchange(sent, route, abort, (response) => this.#receive(hop, response), idleSockets);
       if ('outcome' in next) return next;
-      request = redirected(hop, next, keepsMethod);
+      request = redirected(hop, next);
       redirects.push(next);
       if (hop.method !== 'GET' && leadsToResult(hop, next)) this.#redirectsToResult = [...redirects];
+      const refusal = await this.#waitToFollow(next, abort, deadline);
+      if (refusal) return refusal;
     }
     throw permanentFailure(CURL.redirects, `more than ${MOST_REDIRECTS} redirects`);
   }
 
-  #resultOf(error: unknown): Result {
+  #resultOf(error: unknown, first: Request): Result {
+    this.#received.hasSuccessStatus ||= error instanceof RequestFailure && error.followsSuccess;
+    this.isCarriedOut ||= this.#received.hasSuccessStatus && !isIdempotent(first);
     if (!(error instanceof RequestFailure)) throw error;
     const failed = resultOfFailure(error, error.curlStatus);
     return error.outcome.breakage
@@ -149,20 +185,36 @@ export class HttpTarget implements ItemTarget {
       : { ...failed, outcome: { ...failed.outcome, status: this.#received.status } };
   }
 
-  async attempt(number: number, abort: AttemptAbort): Promise<Attempt> {
-    this.#received = { heads: [] };
-    const request = this.#options.makeRequest();
-    const result = await this.#fetch(request, abort, number === 1 ? this.#options.idleSockets : undefined).catch(
-      (error: unknown) => this.#resultOf(error),
+  /** A POST or PATCH that got a 2xx is not sent again. Later attempts poll the address that it named, or there are none. */
+  #afterCarryingOut(attempt: Attempt, request: Request): Attempt {
+    const { headers = {}, redirects } = this.#received;
+    const address = attempt.outcome === 'unmet' ? addressToPoll(request, headers) : undefined;
+    if (address) this.#redirectsToResult = [...redirects, address];
+    return address || attempt.verdict.result !== 'retryable'
+      ? attempt
+      : { ...attempt, verdict: { result: 'carried-out' } };
+  }
+
+  async attempt(number: number, abort: AttemptAbort, deadline: Deadline | undefined): Promise<Attempt> {
+    const received: Received = (this.#received = { heads: [], redirects: [...this.#redirectsToResult] });
+    const first = this.#options.makeRequest();
+    const idleSockets = number === 1 ? this.#options.idleSockets : undefined;
+    const result = await this.#fetch(first, abort, deadline, idleSockets).catch((error: unknown) =>
+      this.#resultOf(error, first),
     );
-    const isBodySpent = request.body?.size === null && this.#redirectsToResult.length === 0;
-    const attempt = await attemptOf(
-      { ...result, output: this.#output(), isTooLarge: result.isTooLarge || isBodySpent },
-      this.#options,
-      { request, abort },
-    );
-    if (attempt.verdict.result !== 'succeeded') this.#holdBack(request);
-    return attempt;
+    const last = received.request ?? first;
+    const outcome = { ...result.outcome, isUnsafeToRepeat: !isIdempotent(last) };
+    const judged = await attemptOf({ ...result, outcome, output: this.#output() }, this.#options, {
+      request: first,
+      abort,
+    });
+    const isDone = received.hasSuccessStatus === true && !judged.failsOnOutput;
+    this.isCarriedOut ||= isDone && !isIdempotent(first);
+    if (judged.verdict.result === 'succeeded') return judged;
+    this.#holdBack(first);
+    const attempt = isDone && outcome.isUnsafeToRepeat ? this.#afterCarryingOut(judged, last) : judged;
+    const isBodySpent = first.body?.size === null && this.#redirectsToResult.length === 0;
+    return isBodySpent ? { ...attempt, verdict: { ...attempt.verdict, result: 'buffer-exceeded' } } : attempt;
   }
 
   /** A failure's body is not delivered, unless that was asked for. Its start is shown instead. */
@@ -176,7 +228,7 @@ export class HttpTarget implements ItemTarget {
   }
 
   discard(): Promise<void> {
-    this.#received = { heads: [], errorText: this.#received.errorText };
+    this.#received = { heads: [], redirects: [], errorText: this.#received.errorText };
     this.#options.destination.suspend();
     return Promise.resolve();
   }

@@ -9,7 +9,7 @@ export type Description = Omit<Attempt, 'verdict'>;
 /** An attempt as the rules for success leave it. `hide` masks the secrets in its output. */
 export function judged(
   description: Description,
-  { result, isUnmet, remark }: Judgement,
+  { result, isUnmet, failsOnOutput, remark }: Judgement,
   hide: (text: string) => string = String,
 ): Attempt {
   const verdict = { result };
@@ -19,6 +19,6 @@ export function judged(
   if (remark === undefined) return { ...description, verdict };
   const shown = hide(remark);
   const summary = `${description.summary}; ${shown.length > LONGEST_REMARK ? `${shown.slice(0, LONGEST_REMARK)}…` : shown}`;
-  const attempt = { ...description, verdict, summary, explainsStop: true };
+  const attempt = { ...description, verdict, summary, failsOnOutput, explainsStop: true };
   return isUnmet ? { ...attempt, outcome: 'unmet', exitStatus: EXIT_UNMET, report: 'always' } : attempt;
 }
