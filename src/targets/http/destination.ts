@@ -1,11 +1,11 @@
 import { accessSync, constants, fstatSync, promises, statSync } from 'node:fs';
 import { BadValue } from '../../common/problems.ts';
+import { AtomicFile, linksFrom } from '../../system/atomic-file.ts';
 import { isOpenStream, isSameFile } from '../../system/descriptors.ts';
 import { onUsersFile } from '../../system/errors.ts';
 import { STDERR, STDOUT } from '../../system/output.ts';
 import { Spool } from '../../system/spool/spool.ts';
 import { TooLarge } from '../../transport/failure.ts';
-import { AtomicFile, linksFrom } from './atomic-file.ts';
 
 /** Where a body collects. Nothing of it shows until `commit`. */
 export interface Destination {

@@ -14,10 +14,10 @@ import {
   writevSync,
 } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { unlessRefused } from '../../system/errors.ts';
-import { linux } from '../../system/linux.ts';
-import { WriteFailure } from '../../system/output.ts';
-import { openUnnamed, temporaryPath } from '../../system/temporary-file.ts';
+import { unlessRefused } from './errors.ts';
+import { linux } from './linux.ts';
+import { WriteFailure } from './output.ts';
+import { openUnnamed, temporaryPath } from './temporary-file.ts';
 
 /** HTTP/2 brings a body in frames of a few kilobytes, and a write for each would take most of the time. */
 const BATCH_SIZE = 1 << 19;
