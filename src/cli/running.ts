@@ -20,6 +20,8 @@ export interface Runner {
   readonly makeTarget: (supervision: Supervision) => Target;
   /** Set if the target is a command, which is passed every signal. It is what a deadline sends first. */
   readonly deadlineSignal?: number;
+  /** Whether the result is there already, so that no attempt is needed. */
+  readonly isDone?: () => boolean;
   /** Frees what the runs of attempts have shared. */
   readonly close?: () => void;
 }
@@ -61,6 +63,7 @@ export async function runAttempts(args: RunningArguments, options: RunningOption
 
   /** Resolves to whether anyone is still reading. */
   const runOnce = async (): Promise<boolean> => {
+    if (runner.isDone?.()) return true;
     const target = makeTarget(supervision);
     try {
       const draw = seededDraw(seed ?? randomSeed());

@@ -6,7 +6,7 @@ import { type Claim, type Refusal, Turns } from './turns.ts';
 /** One item's run of attempts. */
 export interface ItemRun extends Pick<RetryOptions, 'draw' | 'observers' | 'beforeRetry'> {
   readonly target: ItemTarget;
-  readonly origin: string | undefined;
+  readonly origin?: string;
 }
 
 /** How an item ended. Only one whose result has been delivered has succeeded. */
@@ -24,7 +24,8 @@ export interface EachOptions<Item> extends Pick<RetryOptions, 'policy' | 'clock'
   /** Resolves to undefined at the end of the input, and after an interrupt. */
   readonly next: () => Promise<Item | undefined>;
   readonly sizeOf: (item: Item) => number;
-  readonly begin: (item: Item, index: number) => ItemRun | Promise<ItemRun>;
+  /** Undefined if the item needs no attempt. */
+  readonly begin: (item: Item, index: number) => ItemRun | Promise<ItemRun | undefined>;
   /** Called once for each item that `next` gave. */
   readonly end: (item: Item, how: ItemEnd) => void;
 }
@@ -137,7 +138,8 @@ export class EachItem<Item> {
     for (let index = 0, item = await next(); item !== undefined; index += 1, item = await next()) {
       let ended: ItemEnd | Promise<ItemEnd>;
       try {
-        ended = this.#run(await begin(item, index), index, earlier);
+        const run = await begin(item, index);
+        ended = run ? this.#run(run, index, earlier) : { kind: 'succeeded' };
       } catch (error) {
         ended = { kind: 'error', error };
       }

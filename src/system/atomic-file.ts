@@ -3,7 +3,9 @@ import {
   existsSync,
   fchmodSync,
   fchownSync,
+  fstatSync,
   ftruncateSync,
+  linkSync,
   openSync,
   readlinkSync,
   readSync,
@@ -11,13 +13,16 @@ import {
   renameSync,
   rmSync,
   statSync,
+  writeSync,
   writevSync,
 } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { unlessRefused } from './errors.ts';
+import { BadValue, quote } from '../common/problems.ts';
+import { codeOf, succeeds, unlessRefused } from './errors.ts';
 import { linux } from './linux.ts';
 import { WriteFailure } from './output.ts';
-import { openUnnamed, temporaryPath } from './temporary-file.ts';
+import { openPrivate, openUnnamed, temporaryPath } from './temporary-file.ts';
 
 /** HTTP/2 brings a body in frames of a few kilobytes, and a write for each would take most of the time. */
 const BATCH_SIZE = 1 << 19;
@@ -30,7 +35,13 @@ export function linksFrom(path: string): string[] {
   return [join(folder, basename(path)), ...(link === undefined ? [] : linksFrom(resolve(folder, link)))];
 }
 
-/** A file that replaces another in one step, or leaves no trace. */
+/** What becomes of a file that is there already. With `skip`, it counts as the result. */
+export type IfExists = 'replace' | 'refuse' | 'skip';
+
+/** A bind mount gives the first, and another user's file in a sticky folder the others. */
+const CANNOT_RENAME_OVER = new Set(['EBUSY', 'EPERM', 'EACCES']);
+
+/** A file that takes its place in one step, or leaves no trace. One that cannot be renamed over is overwritten at the end. */
 export class AtomicFile {
   size = 0;
   readonly #path: string;
@@ -41,7 +52,13 @@ export class AtomicFile {
   /** Where it can, the draft has no name until it is complete, so that not even SIGKILL leaves it behind. */
   #isNamed = false;
 
-  constructor(path: string) {
+  /** The folder takes no new file, so the draft is a temporary one. */
+  #isElsewhere = false;
+
+  constructor(
+    path: string,
+    readonly ifExists: IfExists = 'replace',
+  ) {
     this.#path = linksFrom(path).at(-1) ?? path;
     this.#draftPath = temporaryPath(dirname(this.#path));
   }
@@ -51,7 +68,10 @@ export class AtomicFile {
     const mode = replaced ? replaced.mode & 0o777 : 0o666;
     // It gets its name through /proc.
     const unnamed = linux() && existsSync('/proc/self') ? openUnnamed(dirname(this.#path), mode) : undefined;
-    const fd = unnamed ?? openSync(this.#draftPath, 'wx+', mode);
+    const openDraft = (): number => openSync(this.#draftPath, 'wx+', mode);
+    const fd = unnamed ?? (replaced ? unlessRefused(openDraft) : openDraft());
+    this.#isElsewhere = fd === undefined;
+    if (fd === undefined) return openPrivate(tmpdir());
     this.#isNamed = unnamed === undefined;
     if (replaced) {
       unlessRefused(() => fchownSync(fd, replaced.uid, replaced.gid));
@@ -74,7 +94,7 @@ export class AtomicFile {
     try {
       step();
     } catch (error) {
-      throw new WriteFailure(this.#path, error);
+      throw error instanceof BadValue ? error : new WriteFailure(this.#path, error);
     }
   }
 
@@ -122,17 +142,55 @@ export class AtomicFile {
   }
 
   suspend(): void {
+    if (this.#isElsewhere) return;
     if (this.size > 0) this.#writing(() => this.#nameDraft());
     this.#closeFd();
   }
 
-  commit(): Promise<void> {
-    this.#writing(() => {
-      this.#nameDraft();
+  /** The file grows first, so that a full disk leaves it as it was. */
+  #overwrite(): void {
+    const fd = openSync(this.#path, 'r+');
+    const copy = (start: number, end: number): void => {
+      for (let at = start; at < end;) at += writeSync(fd, this.read(at), 0, undefined, at);
+    };
+    let { size } = fstatSync(fd);
+    try {
+      copy(size, this.size);
+      const shared = Math.min(size, this.size);
+      size = this.size;
+      copy(0, shared);
+    } finally {
+      ftruncateSync(fd, size);
+      closeSync(fd);
+    }
+  }
+
+  /** Returns false if it must be renamed after all, on a file system without links. */
+  #placeIfFree(): boolean {
+    if (succeeds(() => linkSync(this.#draftPath, this.#path))) return true;
+    if (!existsSync(this.#path)) return false;
+    if (this.ifExists === 'skip') return true;
+    throw new BadValue(`not saved, as ${quote(basename(this.#path))} has been made meanwhile; --clobber replaces it`);
+  }
+
+  #place(): void {
+    this.#nameDraft();
+    if (this.ifExists !== 'replace' && this.#placeIfFree()) return;
+    try {
       renameSync(this.#draftPath, this.#path);
       this.#isNamed = false;
+    } catch (error) {
+      if (!CANNOT_RENAME_OVER.has(codeOf(error) ?? '')) throw error;
+      this.#overwrite();
+    }
+  }
+
+  commit(): void {
+    this.#writing(() => {
+      this.#openFd = this.#fd;
+      if (this.#isElsewhere) this.#overwrite();
+      else this.#place();
     });
-    return Promise.resolve();
   }
 
   close(): void {

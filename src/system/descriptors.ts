@@ -1,7 +1,7 @@
 import { fstatSync, openSync, readSync, statSync, type Stats, writeSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import { lazily } from '../common/lazily.ts';
-import { unlessRefused } from './errors.ts';
+import { succeeds, unlessRefused } from './errors.ts';
 import { linuxIfLoaded } from './linux.ts';
 
 /** Node hands its children sockets where a shell would hand them pipes. */
@@ -29,12 +29,12 @@ export const isFifo = (fd: number): boolean => fstatSync(fd).isFIFO();
 /** Whether it is a file or a disk, and open for reading. A read at a position takes nothing from it. */
 export function isReadableFile(fd: number): boolean {
   const stats = fstatSync(fd);
-  const canRead = (): boolean => unlessRefused(() => readSync(fd, Buffer.alloc(1), 0, 1, 0)) !== undefined;
+  const canRead = (): boolean => succeeds(() => readSync(fd, Buffer.alloc(1), 0, 1, 0));
   return (stats.isFile() || stats.isBlockDevice()) && canRead();
 }
 
 /** Whether a pipe or a file is open for reading only. Writing no bytes changes nothing in those. */
-export const isReadOnly = (fd: number): boolean => unlessRefused(() => writeSync(fd, Buffer.alloc(0))) === undefined;
+export const isReadOnly = (fd: number): boolean => !succeeds(() => writeSync(fd, Buffer.alloc(0)));
 
 /** Whether the path is a name for a stream that is already open, even one that leads to a file. */
 export const isOpenStream = (path: string): boolean => /^\/(dev\/(fd\/|std(out|err)$)|proc\/)/.test(path);

@@ -34,3 +34,5 @@ export function unlessRefused<T>(step: () => T): T | undefined {
     return undefined;
   }
 }
+
+export const succeeds = (step: () => unknown): boolean => unlessRefused(() => [step()]) !== undefined;

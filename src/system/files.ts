@@ -2,7 +2,7 @@ import { closeSync, constants, fstatSync, statSync, openSync, readSync } from 'n
 import { BadValue } from '../common/problems.ts';
 import { formatSize } from '../common/sizes.ts';
 import { systemPath } from './bytes.ts';
-import { codeOf, onUsersFile } from './errors.ts';
+import { codeOf, onUsersFile, unlessRefused } from './errors.ts';
 import { pauseFor, STDIN } from './output.ts';
 
 const STREAM_CHUNK = 1 << 16;
@@ -47,6 +47,9 @@ export function readUpTo(path: string, limit: number): Buffer {
     if (fd !== STDIN) closeSync(fd);
   }
 }
+
+export const isPlainFile = (path: string): boolean =>
+  path !== '-' && unlessRefused(() => statSync(systemPath(path)).isFile()) === true;
 
 export const isFifo = (path: string): boolean => path !== '-' && statSync(systemPath(path)).isFIFO();
 

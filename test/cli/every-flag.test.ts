@@ -67,6 +67,8 @@ const ROWS = [
   [`${RUN} «--fail-on-output try» fails 0`, 'a line matches'],
   [`${RUN} --until-json a «--stop-on-json b» echo '{"b": 1}'`, 'it matches --stop-on-json b'],
   ['http $QUICK --until-output never -d a «--idempotent» $HTTP', 'after 4 attempts'],
+  ['http «--skip-existing» -o job.yaml $HTTP/busy', 'exit 0'],
+  ['http --each -O «--clobber» $HTTP/{} <<<job.yaml', 'exit 0'],
   ['http «--until-status 503» $HTTP/busy', 'exit 0'],
   [`${JSON_PLAN} --outcomes 404 «--until-status 404»`, '"stop":"succeeded"'],
   ["run «--shell 'echo $((6 * 7))'»", '42'],

@@ -27,6 +27,16 @@ describe.concurrent('http --each', () => {
     expect(await box.prints(`${input} | ${EACH} ${flags}`, { env })).toBe(expected);
   });
 
+  test.for([
+    ['application/json', '1', '1\n1\n'],
+    ['application/problem+json; charset=utf-8', '1\n', '1\n1\n'],
+    ['application/json', '', ''],
+    ['text/plain; of=json', '1', '11'],
+  ])('bodies of %s, each %j, come out as %j', async ([type, body, printed], { box, defer }) => {
+    const { url } = defer(await serve([withHeaders(200, { 'content-type': type }, body)]));
+    expect((await box.bash(`seq 2 | ${EACH} ${url}/{}`)).stdout).toBe(printed);
+  });
+
   test('an item that cannot be sent fails alone', async ({ box, defer }) => {
     const { url, requests } = defer(await serve([echo]));
     for (const [items, flags, message] of [
@@ -185,6 +195,26 @@ describe.concurrent('-O', () => {
     expect([status, stdout, requests.length, box.read('x')]).toEqual([123, '', 2, 'GET /a/x \n']);
     expect([box.files(), box.read('../outside')]).toEqual([['..%2Fy', 'again', 'items', 'link', 'x'], '']);
     expect(box.lines('again')).toEqual(['b/x', 'c/..', 'link', 'again'].map((path) => `${url}/${path}`));
+  });
+
+  test.for([
+    ['', 123, 0, 'old'],
+    ['--skip-existing', 0, 0, 'old'],
+    ['--clobber', 0, 1, 'GET /a \n'],
+  ])('meets a file that exists: %j', async ([flags, status, sent, content], { box, defer }) => {
+    const { url, requests } = defer(await serve([echo]));
+    box.write({ a: 'old' });
+    const result = await box.bash(`echo a | ${EACH} -O ${flags} ${url}/{}`);
+    expect([result.status, requests.length, box.read('a')]).toEqual([status, sent, content]);
+  });
+
+  test.for([
+    ['', 123],
+    ['--skip-existing', 0],
+  ])('keeps a file that another run makes meanwhile: %j', async ([flags, status], { box, defer }) => {
+    const { url } = defer(await serve([(response) => response.end('new', box.write({ a: 'theirs' }))]));
+    const result = await box.bash(`echo a | ${EACH} -O ${flags} ${url}/{}`);
+    expect([result.status, box.files(), box.read('a')]).toEqual([status, ['a'], 'theirs']);
   });
 
   test('resumes a download, and leaves nothing of one that fails', async ({ box, defer }) => {

@@ -241,7 +241,7 @@ describe.concurrent('http', () => {
     [['-d', 'a', '-H', 'Content-Length: 9'], 'Content-Length'],
     [['-o', 'no/out'], 'no such file'],
     [['-o', '.'], 'not a file name'],
-    [['-o', 'out', '-D', './out'], 'would replace the head'],
+    [['-o', 'out', '-D', './out'], '--output replaces that file'],
     [['--cacert', '/dev/null'], 'no certificate'],
     [['--retry-on', 'resett'], 'did you mean reset?'],
     [['s3cret'], '2 URLs'],

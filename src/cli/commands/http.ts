@@ -48,10 +48,10 @@ export async function main(args: HttpArguments): Promise<number> {
   if (flags.each) return (await import('../each/requests.ts')).runEachRequest(args, running, requests, options);
 
   const request = requests.sample && (await requests.of('').catch((error: unknown) => problems.catch(error)));
-  const makeOutput = readOutput(args, request?.target);
+  const { make: makeOutput, isDone } = readOutput(args, request?.target);
   const makeTarget = (): HttpTarget => {
     if (!request) throw problems.toError();
     return new HttpTarget({ ...options, ...makeOutput(), makeRequest: request.startRun() });
   };
-  return runAttempts(args, running, { makeTarget });
+  return runAttempts(args, running, { makeTarget, isDone });
 }

@@ -52,7 +52,7 @@ function shouldHold({ flags, problems }: RunArguments, mayDrop: boolean): boolea
 export async function main(args: RunArguments): Promise<number> {
   const { flags, problems } = args;
   const running = await readRunningOptions(args);
-  checkEachFlags(args);
+  checkEachFlags(args, flags.failedStdout);
   const { policy, success, schedule, status } = running;
   const { maxBuffer } = flags;
   const mayRetry = policy.maxRetryAttempts !== 0 || policy.maxRetryDuration > 0n;

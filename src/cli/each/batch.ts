@@ -55,13 +55,13 @@ export class Batch {
     this.#stop.abort('interrupt');
   };
 
-  async #begin({ text }: Item, index: number): Promise<ItemRun> {
+  async #begin({ text }: Item, index: number): Promise<ItemRun | undefined> {
     const { runner, options, job } = this;
     const status = new ItemStatus(options.status, () => runner.nameOf(text));
     const makeSpool = (): Spool => new Spool(this.flags.maxBuffer, this.#makeSpace());
     const makeStderr = (): StderrLines =>
       new StderrLines(new Spool(Infinity, this.#makeSpace()), (lines) => this.#output.toStderr(lines));
-    const { target, origin } = await runner.begin(text, {
+    const begun = await runner.begin(text, {
       jobs: this.jobs,
       supervision: job.supervision,
       notifier: status,
@@ -69,11 +69,12 @@ export class Batch {
       makeStderr,
       toStdout: (spool) => this.#output.toStdout(spool),
     });
+    if (!begun) return undefined;
     const observers: Observer[] = [status, { finished: this.#stopIfCannotStart }];
     if (job.events) observers.push(job.events.with({ item: runner.nameOf(text) }));
     // Items that failed together must not all wait alike.
     const draw = seededDraw(this.#seed + index);
-    return { target, origin, draw, observers, beforeRetry: job.makeHook?.({ item: text, makeStderr }) };
+    return { ...begun, draw, observers, beforeRetry: job.makeHook?.({ item: text, makeStderr }) };
   }
 
   #resultOf({ text }: Item, how: ItemEnd): 'succeeded' | 'failed' | 'unfinished' {

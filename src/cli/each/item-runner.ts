@@ -17,8 +17,8 @@ export interface ItemContext {
 }
 
 export interface ItemRunner {
-  /** Throws BadValue for an item that cannot be used. */
-  readonly begin: (item: string, context: ItemContext) => Begun | Promise<Begun>;
+  /** Undefined if the item's result is there already. Throws BadValue for an item that cannot be used. */
+  readonly begin: (item: string, context: ItemContext) => Begun | Promise<Begun | undefined>;
   /** The item as messages and events name it. */
   readonly nameOf: (item: string) => string;
   readonly filesPerJob: number;

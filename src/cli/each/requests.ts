@@ -2,6 +2,7 @@
 import { lstatSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { BadValue, quote } from '../../common/problems.ts';
+import type { IfExists } from '../../system/atomic-file.ts';
 import { onUsersFile } from '../../system/errors.ts';
 import { keepHeapSmall } from '../../system/v8-settings.ts';
 import { type Destination, destinationFor, held } from '../../targets/http/destination.ts';
@@ -10,7 +11,7 @@ import { IdleSockets } from '../../transport/idle-sockets.ts';
 import { allowLookupsAtOnce } from '../../transport/lookup.ts';
 import { maskItem } from '../../transport/secrets.ts';
 import type { HttpArguments } from '../options/http-body.ts';
-import { type Output, remoteName } from '../options/http-output.ts';
+import { type Output, readIfExists, remoteName } from '../options/http-output.ts';
 import type { Requests } from '../options/http-request.ts';
 import type { RunningOptions } from '../options/running.ts';
 import type { ItemRunner } from './item-runner.ts';
@@ -24,7 +25,10 @@ class RemoteNames {
   readonly #taken = new Set<string>();
 
   /** `reserved` are the paths of retryctl's own files. */
-  constructor(reserved: readonly string[]) {
+  constructor(
+    reserved: readonly string[],
+    readonly ifExists: IfExists,
+  ) {
     for (const path of reserved) this.#taken.add(this.#keyOf(path));
   }
 
@@ -32,7 +36,8 @@ class RemoteNames {
     return process.platform === 'darwin' ? resolve(path).toLowerCase() : resolve(path);
   }
 
-  destinationFor(target: string): Destination {
+  /** Undefined if the file is there, and counts as the result. */
+  destinationFor(target: string): Destination | undefined {
     const path = remoteName(target);
     if (path === undefined) throw new BadValue("not sent, as --remote-name needs a path that ends in a file's name");
     const refuse = (why: string): BadValue => new BadValue(`not sent, as ${quote(path)} ${why}; fetch it with -o`);
@@ -40,7 +45,11 @@ class RemoteNames {
     // A link may lead out of the folder.
     const existing = onUsersFile('write', () => lstatSync(path, { throwIfNoEntry: false }));
     if (existing && !existing.isFile()) throw refuse('is not a plain file');
-    const destination = destinationFor(path, Infinity)();
+    if (existing && this.ifExists === 'refuse') {
+      throw new BadValue(`not sent, as ${quote(path)} exists; --skip-existing keeps it, and --clobber replaces it`);
+    }
+    const isSkipped = existing && this.ifExists === 'skip';
+    const destination = isSkipped ? undefined : destinationFor(path, Infinity, this.ifExists)();
     this.#taken.add(this.#keyOf(path));
     return destination;
   }
@@ -56,13 +65,19 @@ export function runEachRequest(
   for (const name of ['output', 'dumpHeader', 'failWithBody'] as const) args.exclude(['each'], [name]);
   allowLookupsAtOnce(flags.jobs);
   const ownFiles = [flags.failedItems, flags.events].flatMap((flag) => flag?.text ?? []);
-  const names = flags.remoteName ? new RemoteNames(ownFiles) : undefined;
-  const output = { isDownload: flags.remoteName, includesHeads: flags.include || flags.head };
+  const ifExists = readIfExists(args);
+  const names = flags.remoteName ? new RemoteNames(ownFiles, ifExists) : undefined;
+  const output = {
+    isDownload: flags.remoteName,
+    includesHeads: flags.include || flags.head,
+    endsJsonInNewline: !flags.remoteName,
+  };
   let idleSockets: IdleSockets | undefined;
   const runner: ItemRunner = {
     async begin(item, { jobs, notifier, makeSpool, toStdout }) {
       const { url, target, startRun } = await requests.of(item);
-      const destination = names?.destinationFor(target) ?? held(makeSpool(), toStdout);
+      const destination = names ? names.destinationFor(target) : held(makeSpool(), toStdout);
+      if (!destination) return undefined;
       idleSockets ??= new IdleSockets(jobs);
       const own = { destination, notifier, idleSockets, makeRequest: startRun() };
       return { target: new HttpTarget({ ...options, ...output, ...own }), origin: url.origin };

@@ -25,6 +25,7 @@ const SAME_SETTING: readonly (readonly Term[])[] = [
   ['header', 'headers'],
   ['data', 'dataBinary', 'dataRaw', 'dataUrlencode', 'json', ...WHOLE_BODIES],
   ['output', 'remoteName'],
+  ['skipExisting', 'clobber'],
   ['http2', 'http2PriorKnowledge'],
   ['proto', 'protoset'],
 ];

@@ -41,6 +41,8 @@ export const HTTP_FLAGS = {
       once: true,
     }),
     remoteName: toggle({ short: '-O', help: "like -o, under the last segment of the URL's path" }),
+    skipExisting: toggle({ help: 'if the file of -o or -O exists, send nothing, and count that as success' }),
+    clobber: toggle({ help: 'let -O replace files under --each, as it does without' }),
     include: toggle({ short: '-i', help: "put the response's head in front of its body" }),
     dumpHeader: unparsed({ short: '-D', value: 'file', help: "write the last attempt's head here", once: true }),
     failWithBody: toggle({ help: 'deliver the last error body too, and still exit 22' }),

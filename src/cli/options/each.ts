@@ -1,12 +1,16 @@
+import type { Written } from '../../common/problems.ts';
 import type { ArgumentsOf } from '../arguments.ts';
 import type { EACH_FLAGS } from '../flags/each.ts';
 import type { RUNNING_FLAGS } from '../flags/running.ts';
+import { refuseSharedFiles } from './log-file.ts';
 
 export type EachArguments = ArgumentsOf<typeof EACH_FLAGS & typeof RUNNING_FLAGS>;
 
 /** Refuses the flags that need `--each` without it, and with it, anything else that would read stdin. */
-export function checkEachFlags(args: EachArguments): void {
+export function checkEachFlags(args: EachArguments, failedStdout?: Written): void {
   for (const name of ['null', 'jobs', 'rate', 'unordered', 'failedItems'] as const) args.require(name, 'each');
   args.exclude(['each'], ['schedule']);
-  if (args.flags.each) args.mayRead('-', '--each');
+  if (!args.flags.each) return;
+  args.mayRead('-', '--each');
+  refuseSharedFiles([args.flags.failedItems], [args.flags.events, failedStdout], args.problems);
 }

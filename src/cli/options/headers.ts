@@ -1,7 +1,5 @@
-import { statSync } from 'node:fs';
 import { BadValue, type Problems, quote, UsageError } from '../../common/problems.ts';
-import { unlessRefused } from '../../system/errors.ts';
-import { readWhole } from '../../system/files.ts';
+import { isPlainFile, readWhole } from '../../system/files.ts';
 import { type HeaderEdit, parseHeader } from '../../transport/headers.ts';
 import { authorizationIn, basicAuthorization } from '../../transport/secrets.ts';
 import type { Arguments } from '../arguments.ts';
@@ -21,7 +19,7 @@ async function headersInFile(args: Arguments<unknown>, path: string): Promise<He
   };
   try {
     const first = args.mayRead(path, '--header') ? read() : [];
-    return path !== '-' && unlessRefused(() => statSync(path).isFile()) ? read : () => first;
+    return isPlainFile(path) ? read : () => first;
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
     args.problems.add(error.message);

@@ -1,9 +1,11 @@
-import { resolve } from 'node:path';
 import type { Written } from '../../common/problems.ts';
+import type { IfExists } from '../../system/atomic-file.ts';
+import { isPlainFile } from '../../system/files.ts';
 import { type Destination, destinationFor } from '../../targets/http/destination.ts';
 import type { HttpOptions } from '../../targets/http/http-target.ts';
 import { splitTarget } from '../../transport/request-target.ts';
 import type { HttpArguments } from './http-body.ts';
+import { refuseSharedFiles } from './log-file.ts';
 
 export type Output = Pick<
   HttpOptions,
@@ -23,26 +25,37 @@ function readRemoteName({ problems }: HttpArguments, target: string): Written | 
   return undefined;
 }
 
-/** A stream or a device can take both the head and the body. */
-const isOneFile = (a: string, b: string): boolean => !/^(-$|\/dev\/)/.test(a) && resolve(a) === resolve(b);
+export function readIfExists(args: HttpArguments): IfExists {
+  const { skipExisting, clobber, each } = args.flags;
+  args.exclude(['skipExisting'], ['clobber']);
+  if (!args.has('remoteName')) args.require('skipExisting', 'output');
+  if (skipExisting) return 'skip';
+  return each && !clobber ? 'refuse' : 'replace';
+}
 
-/** Checks where the response is to go, and returns a maker of those places: a schedule needs them for each run. */
-export function readOutput(args: HttpArguments, target: string | undefined): () => Output {
+export interface Outputs {
+  /** A schedule needs new ones for each run. */
+  readonly make: () => Output;
+  /** The file is there, and need not be fetched. */
+  readonly isDone: () => boolean;
+}
+
+/** Checks where the response is to go. */
+export function readOutput(args: HttpArguments, target: string | undefined): Outputs {
   const { flags, problems } = args;
   args.exclude(['output'], ['remoteName']);
-  const makerFor = (path: Written | undefined): (() => Destination) | undefined =>
-    problems.parse(path, (text) => destinationFor(text, flags.maxBuffer));
+  const makerFor = (path: Written | undefined, ifExists?: IfExists): (() => Destination) | undefined =>
+    problems.parse(path, (text) => destinationFor(text, flags.maxBuffer, ifExists));
   const path = flags.output ?? (flags.remoteName && target !== undefined ? readRemoteName(args, target) : undefined);
-  const makeDestination = makerFor(path) ?? destinationFor(undefined, flags.maxBuffer);
-  if (path && flags.dumpHeader && isOneFile(path.text, flags.dumpHeader.text)) {
-    problems.reject(flags.dumpHeader, 'the body goes there too, and would replace the head; -i puts both in one file');
-  }
+  const makeDestination = makerFor(path, readIfExists(args)) ?? destinationFor(undefined, flags.maxBuffer);
+  refuseSharedFiles([path, flags.dumpHeader], [flags.events], problems);
   const makeHeadDestination = makerFor(flags.dumpHeader);
-  return () => ({
+  const make = (): Output => ({
     destination: makeDestination(),
     headDestination: makeHeadDestination?.(),
     errorDestination: flags.failWithBody ? makeDestination() : undefined,
     isDownload: path !== undefined,
     includesHeads: flags.include || flags.head,
   });
+  return { make, isDone: () => flags.skipExisting && path !== undefined && isPlainFile(path.text) };
 }

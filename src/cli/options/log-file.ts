@@ -1,7 +1,9 @@
 import { accessSync, constants, openSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { BadValue, type Problems, type Written } from '../../common/problems.ts';
-import { onUsersFile } from '../../system/errors.ts';
+import { linksFrom } from '../../system/atomic-file.ts';
+import { isOpenStream } from '../../system/descriptors.ts';
+import { onUsersFile, unlessRefused } from '../../system/errors.ts';
 import { STDERR, STDOUT } from '../../system/output.ts';
 
 /** A socket cannot be opened by these names. */
@@ -27,5 +29,28 @@ export function openLogFile(flag: Written | undefined, problems: Problems, mode?
   return problems.parse(flag, (path) => {
     checkWritable(path);
     return problems.found.length === 0 ? onUsersFile('write', () => openLog(path, mode)) : undefined;
+  });
+}
+
+/** The same for every name of one file, even one that does not exist yet. Undefined for a stream or a device. */
+function identityOf(path: string): string | undefined {
+  return unlessRefused(() => {
+    const [existing, names] = [statSync(path, { throwIfNoEntry: false }), linksFrom(path)];
+    if (path === '-' || names.some(isOpenStream) || existing?.isFile() === false) return undefined;
+    return existing ? `${existing.dev}:${existing.ino}` : names.at(-1);
+  });
+}
+
+/** Refuses a file that one flag replaces and another writes to, since what that one wrote would be lost. */
+export function refuseSharedFiles(
+  replaced: readonly (Written | undefined)[],
+  appended: readonly (Written | undefined)[],
+  problems: Problems,
+): void {
+  const all = [...replaced, ...appended];
+  replaced.forEach((one, index) => {
+    const identity = one && identityOf(one.text);
+    const other = identity && all.slice(index + 1).find((each) => each && identityOf(each.text) === identity);
+    if (other) problems.reject(other, `${one.label} replaces that file; name another`);
   });
 }

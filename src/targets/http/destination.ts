@@ -1,6 +1,6 @@
 import { accessSync, constants, fstatSync, promises, statSync } from 'node:fs';
 import { BadValue } from '../../common/problems.ts';
-import { AtomicFile, linksFrom } from '../../system/atomic-file.ts';
+import { AtomicFile, type IfExists, linksFrom } from '../../system/atomic-file.ts';
 import { isOpenStream, isSameFile } from '../../system/descriptors.ts';
 import { onUsersFile } from '../../system/errors.ts';
 import { STDERR, STDOUT } from '../../system/output.ts';
@@ -16,7 +16,7 @@ export interface Destination {
   restart(): void;
   /** Holds as little as it can until it is used again. It keeps only what a download can go on from. */
   suspend(): void;
-  commit(): Promise<void>;
+  commit(): void | Promise<void>;
   close(): void;
 }
 
@@ -52,7 +52,7 @@ async function writeToDevice(path: string, spool: Spool): Promise<void> {
 }
 
 /** Checks what `-o` names, and returns a maker of destinations: a schedule needs one for each run. */
-export function destinationFor(path: string | undefined, maxBuffer: number): () => Destination {
+export function destinationFor(path: string | undefined, maxBuffer: number, ifExists?: IfExists): () => Destination {
   const toStream =
     (fd: number, limit = Infinity) =>
     (): Destination =>
@@ -70,6 +70,6 @@ export function destinationFor(path: string | undefined, maxBuffer: number): () 
       return () => held(new Spool(Infinity), (spool) => writeToDevice(path, spool));
     }
     new AtomicFile(path).check();
-    return () => new AtomicFile(path);
+    return () => new AtomicFile(path, ifExists);
   });
 }

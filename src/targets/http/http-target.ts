@@ -10,6 +10,7 @@ import { excerpt, MOST_BYTES, readErrorBody } from '../../transport/error-body.t
 import { exchange, type Transport } from '../../transport/exchange.ts';
 import { CURL, permanentFailure, RequestFailure } from '../../transport/failure.ts';
 import type { IdleSockets } from '../../transport/idle-sockets.ts';
+import { encodingsOf } from '../../transport/read-body.ts';
 import { isIdempotent, type Request, type Response } from '../../transport/request.ts';
 import { retryAfterOf } from '../../transport/retry-after.ts';
 import { hideSecrets, maskHead } from '../../transport/secrets.ts';
@@ -38,6 +39,8 @@ export interface HttpOptions extends RetryRules {
   readonly isDownload: boolean;
   /** The response's heads go in front of its body. */
   readonly includesHeads: boolean;
+  /** Bodies follow each other on stdout, where JSON is read a line at a time. */
+  readonly endsJsonInNewline?: boolean;
   /** Takes the last attempt's heads, whether or not it succeeded. */
   readonly headDestination?: Destination | undefined;
   /** Takes the last attempt's error body, in place of stderr. */
@@ -63,6 +66,8 @@ interface Received {
   /** The last request that was sent, which a redirect may have changed. */
   request?: Request;
 }
+
+const NEWLINE = Buffer.from('\n');
 
 const describeStatus = (status: number): string => `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim();
 
@@ -111,6 +116,13 @@ export class HttpTarget implements ItemTarget {
     return wasCutOff;
   }
 
+  #endJsonInNewline(response: Response): void {
+    const { destination, decode } = this.#options;
+    const isJson = /^[^;]*json\s*(;|$)/i.test(response.headers['content-type'] ?? '');
+    if (!isJson || destination.size === 0 || (!decode && encodingsOf(response).length > 0)) return;
+    if (destination.read(destination.size - 1)[0] !== NEWLINE[0]) destination.append(NEWLINE);
+  }
+
   async #receive(request: Request, response: Response): Promise<Result | Redirect> {
     const { status, headers, head } = response;
     const received = this.#received;
@@ -126,6 +138,7 @@ export class HttpTarget implements ItemTarget {
     const isRest = this.#download.answersRange(request, status);
     if (isRest || acceptsStatus(this.#options.success, status, isSuccessStatus(status))) {
       await this.#download.receive(request, response, this.#headsToInclude);
+      if (this.#options.endsJsonInNewline) this.#endJsonInNewline(response);
       received.body = this.#options.destination;
       // A download that was resumed began with a 200.
       const whole = isRest ? 200 : status;
