@@ -24,6 +24,8 @@ export interface EachOptions<Item> extends Pick<RetryOptions, 'policy' | 'clock'
   /** Resolves to undefined at the end of the input, and after an interrupt. */
   readonly next: () => Promise<Item | undefined>;
   readonly sizeOf: (item: Item) => number;
+  /** How many bytes of output wait in memory, for want of a temporary file. */
+  readonly outputInMemory?: () => number;
   /** Undefined if the item needs no attempt. */
   readonly begin: (item: Item, index: number) => ItemRun | Promise<ItemRun | undefined>;
   /** Called once for each item that `next` gave. */
@@ -113,7 +115,8 @@ export class EachItem<Item> {
 
   get #isFull(): boolean {
     const { items, size } = this.#open;
-    return items >= this.#options.jobs && (items >= WINDOW.items || size >= WINDOW.size);
+    const { jobs, outputInMemory } = this.#options;
+    return items >= jobs && (items >= WINDOW.items || size + (outputInMemory?.() ?? 0) >= WINDOW.size);
   }
 
   #someItemCloses(): Promise<void> {

@@ -3,7 +3,7 @@ import { promisify } from 'node:util';
 import { untilAborted } from '../common/abort.ts';
 import { UsageError } from '../common/problems.ts';
 import { codeOf, reasonOf } from './errors.ts';
-import type { ItemSplitter } from './item-splitter.ts';
+import type { Item, ItemSplitter } from './item-splitter.ts';
 import { linux } from './linux.ts';
 import { STDIN } from './output.ts';
 
@@ -24,10 +24,8 @@ export class ItemReader {
 
   get isUsedUp(): boolean {
     if (!this.splitter.isEmpty) return false;
-    if (this.#hasEnded) return true;
-    // The end may have come without having been read.
-    if (this.#size === undefined) return linux()?.stateOfPipe(STDIN) === 'ended';
-    return this.splitter.position >= fstatSync(STDIN).size;
+    // A file's end may have come without having been read.
+    return this.#hasEnded || (this.#size !== undefined && this.splitter.position >= fstatSync(STDIN).size);
   }
 
   /** From 0 to 1, if that is known. */
@@ -36,36 +34,42 @@ export class ItemReader {
     return this.#size ? Math.min(this.splitter.position / this.#size, 1) : undefined;
   }
 
-  #add(length: number): void {
-    this.#hasEnded = length === 0;
-    this.splitter.add(this.#buffer.subarray(0, length));
+  /** Returns whether there was nothing more. */
+  #add(length: number): boolean {
+    if (length > 0) this.splitter.add(this.#buffer.subarray(0, length));
+    return length === 0;
   }
 
-  #readNow(size: number): void {
-    this.#add(readSync(STDIN, this.#buffer, 0, size, null));
+  #end(): void {
+    this.splitter.end();
+    this.#hasEnded = true;
   }
 
-  async #read(abort: AbortSignal): Promise<void> {
+  /** Resolves to whether the input has ended. */
+  async #read(abort: AbortSignal): Promise<boolean | undefined> {
     const native = linux();
-    // A read cannot be called off, so where it can be, the waiting is done without one.
-    if (native) {
-      await untilAborted(native.whenReadable(STDIN), abort);
-      if (!abort.aborted && native.isReadable(STDIN)) this.#readNow(READ_SIZE);
-    } else {
+    if (!native) {
       const reading = promisify(read)(STDIN, this.#buffer, 0, READ_SIZE, null).then(({ bytesRead }) =>
         this.#add(bytesRead),
       );
-      await (this.#size === undefined ? untilAborted(reading, abort) : reading);
+      return this.#size === undefined ? untilAborted(reading, abort) : reading;
     }
+    // A read cannot be called off, so where it can be, the waiting is done without one.
+    await untilAborted(native.whenReadable(STDIN), abort);
+    if (abort.aborted || !native.isReadable(STDIN)) return false;
+    return this.#add(readSync(STDIN, this.#buffer)) || native.stateOfPipe(STDIN) === 'ended';
   }
 
   /** Undefined at the end of the input, or once `abort` has fired. */
-  async next(abort: AbortSignal): Promise<string | undefined> {
+  async next(abort: AbortSignal): Promise<Item | undefined> {
     while (!abort.aborted) {
       const item = this.splitter.take();
       if (item !== undefined || this.#hasEnded) return item;
       try {
-        await this.#read(abort);
+        if (!(await this.#read(abort))) continue;
+        // Ctrl-C ends a pipe too, by killing its writer. That is no true end, so the signal gets a turn to be heard.
+        await new Promise((resolve) => setImmediate(setImmediate, resolve));
+        if (!abort.aborted) this.#end();
       } catch (error) {
         if (!codeOf(error)) throw error;
         if (codeOf(error) !== 'EAGAIN') throw new UsageError([`cannot read the items from stdin: ${reasonOf(error)}`]);
@@ -75,20 +79,23 @@ export class ItemReader {
     return undefined;
   }
 
-  /** The items that are left: all of a file's, and of a stream's those that have been read, and one more. */
-  *rest(): Generator<string> {
-    for (let isLast = false; ;) {
+  /**
+   * The items that are left: all of a file's, and of a stream's those that have been read, and the rest of the last.
+   * `mayBeCutOff` is whether a stream's writer may have been killed.
+   */
+  *rest(mayBeCutOff: boolean): Generator<Item> {
+    const isFile = this.#size !== undefined;
+    const hasMore = (): boolean =>
+      isFile ||
+      (this.splitter.isInMidItem ? linux()?.isReadable(STDIN) === true : linux()?.stateOfPipe(STDIN) === 'ended');
+    for (;;) {
       const item = this.splitter.take();
-      if (item !== undefined) {
-        yield item;
-        if (isLast) return;
-      } else if (this.#hasEnded || (this.#size === undefined && !linux()?.isReadable(STDIN))) {
-        return;
-      } else {
-        // A byte at a time, so that the stream's next reader starts with a whole item.
-        isLast = this.#size === undefined;
-        this.#readNow(isLast ? 1 : READ_SIZE);
-      }
+      if (item) yield item;
+      else if (this.#hasEnded || !hasMore()) return;
+      // A byte at a time, so that the stream's next reader starts with a whole item.
+      else if (!this.#add(readSync(STDIN, this.#buffer, 0, isFile ? READ_SIZE : 1, null))) continue;
+      else if (isFile || !mayBeCutOff) this.#end();
+      else return;
     }
   }
 }

@@ -2,15 +2,28 @@ import { UsageError } from '../common/problems.ts';
 import { formatSize } from '../common/sizes.ts';
 import { escapeBytes, toBytes } from './bytes.ts';
 import { LARGEST_FILE } from './files.ts';
+import { chunksOf, Spool } from './spool/spool.ts';
 
 export type Separator = '\n' | '\0';
 
+export interface Item {
+  /** Its bytes that are not UTF-8 are escaped. */
+  readonly text: string;
+  /** All the bytes of an item that is too large to be used. `text` is then only its start. */
+  readonly overflow?: Spool;
+}
+
+export const TOO_LARGE = `longer than ${formatSize(LARGEST_FILE)}, the most that an item may be`;
 /** Files that have been joined have a byte order mark at the start of any line. */
 const AROUND_A_LINE = /^\ufeff|\r$/g;
+const START_SHOWN = 60;
 
 /** An item as it must be written to be read again. */
-export const itemLine = (item: string, separator: Separator): Buffer =>
-  toBytes(item + (separator === '\n' && item.endsWith('\r') ? '\r\n' : separator));
+export function* bytesToList({ text, overflow }: Item, separator: Separator): Generator<Buffer> {
+  if (!overflow) return yield toBytes(text + (separator === '\n' && text.endsWith('\r') ? '\r\n' : separator));
+  yield* chunksOf(overflow, 0);
+  yield Buffer.from(separator);
+}
 
 const decode = (bytes: string): string =>
   /[\x80-\xff]/.test(bytes) ? escapeBytes(Buffer.from(bytes, 'latin1')) : bytes;
@@ -20,50 +33,68 @@ export class ItemSplitter {
   /** How many bytes have been given out. */
   position = 0;
   /** The next is last. */
-  #whole: string[] = [];
-  #unfinished = '';
+  #whole: (string | Spool)[] = [];
+  #unfinished: string | Spool = '';
 
-  constructor(readonly separator: Separator) {}
+  constructor(
+    readonly separator: Separator,
+    readonly maxBuffer: number,
+  ) {}
 
-  /** The start of an item whose end has not come. */
-  get unfinished(): string {
-    return decode(this.#unfinished);
+  /** Whether an item has begun, and its end has not come. */
+  get isInMidItem(): boolean {
+    return this.#unfinished !== '';
   }
 
   get isEmpty(): boolean {
-    return this.#whole.length === 0 && this.#unfinished === '';
+    return this.#whole.length === 0 && !this.isInMidItem;
   }
 
-  /** Refuses input that would silently be cut in the wrong places. */
-  #checkStart(text: string, isEnd: boolean): void {
-    if (this.#unfinished === '' && /^(\xff\xfe|\xfe\xff)/.test(text)) {
+  #extend(bytes: string): void {
+    const start = this.#unfinished;
+    if (typeof start === 'string' && start.length + bytes.length <= LARGEST_FILE) {
+      this.#unfinished = start + bytes;
+      return;
+    }
+    const [spool, added] = typeof start === 'string' ? [new Spool(this.maxBuffer), start + bytes] : [start, bytes];
+    this.#unfinished = spool;
+    if (added.includes('\0')) throw new UsageError([`an item is ${TOO_LARGE}; if NUL ends the items, add -0`]);
+    if (spool.append(Buffer.from(added, 'latin1'))) return;
+    throw new UsageError([`an item is ${TOO_LARGE}, and cannot be passed over, as ${spool.refusal}; split it up`]);
+  }
+
+  /** Takes more bytes, once `take` has nothing left. */
+  add(bytes: Buffer): void {
+    const text = bytes.toString('latin1');
+    if (this.position === 0 && !this.isInMidItem && /^(\xff\xfe|\xfe\xff)/.test(text)) {
       throw new UsageError(['stdin is UTF-16; convert it with iconv -f UTF-16 -t UTF-8']);
     }
-    if (isEnd && this.separator === '\n' && this.#unfinished.slice(0, -1).includes('\r')) {
-      throw new UsageError([String.raw`the lines of stdin end in CR alone; convert it with tr '\r' '\n'`]);
-    }
-  }
-
-  /** Takes more bytes, once `take` has nothing left. No bytes are the end of the input. */
-  add(bytes: Buffer): void {
-    const text = bytes.toString('latin1') || this.separator;
-    if (this.position === 0) this.#checkStart(text, bytes.length === 0);
     const [first = '', ...others] = text.split(this.separator);
-    if (this.#unfinished.length + first.length > LARGEST_FILE) {
-      const wayOut = this.separator === '\n' ? 'if NUL ends the items, add -0' : 'if they are lines, drop -0';
-      throw new UsageError([`an item is longer than ${formatSize(LARGEST_FILE)}, the most that is read; ${wayOut}`]);
-    }
-    this.#whole = [this.#unfinished + first, ...others];
+    this.#extend(first);
+    this.#whole = [this.#unfinished, ...others];
     this.#unfinished = this.#whole.pop() ?? '';
     this.#whole.reverse();
   }
 
-  /** The next item that has come whole. Its bytes that are not UTF-8 are escaped. */
-  take(): string | undefined {
+  /** The input has ended, and so has its last item. */
+  end(): void {
+    const last = this.#unfinished;
+    const isOnlyLine = this.position === 0 && this.#whole.length === 0 && this.separator === '\n';
+    if (isOnlyLine && typeof last === 'string' && last.slice(0, -1).includes('\r')) {
+      throw new UsageError([String.raw`the lines of stdin end in CR alone; convert it with tr '\r' '\n'`]);
+    }
+    if (last !== '') this.#whole.unshift(last);
+    this.#unfinished = '';
+  }
+
+  /** The next item that has come whole. */
+  take(): Item | undefined {
     for (let bytes = this.#whole.pop(); bytes !== undefined; bytes = this.#whole.pop()) {
-      this.position += bytes.length + 1;
-      const item = this.separator === '\n' ? decode(bytes).replace(AROUND_A_LINE, '') : decode(bytes);
-      if (item !== '') return item;
+      this.position += (typeof bytes === 'string' ? bytes.length : bytes.size) + 1;
+      if (typeof bytes !== 'string')
+        return { text: `${bytes.read(0).toString('utf8', 0, START_SHOWN)}…`, overflow: bytes };
+      const text = this.separator === '\n' ? decode(bytes).replace(AROUND_A_LINE, '') : decode(bytes);
+      if (text !== '') return { text };
     }
     return undefined;
   }

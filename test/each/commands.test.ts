@@ -4,6 +4,7 @@ import {
   CLOSE_OTHER_DESCRIPTORS,
   isRunning,
   refusal,
+  ROOT,
   SKIPPING_TIME,
   test,
   until,
@@ -152,6 +153,16 @@ describe.concurrent('output', () => {
     expect(Number(/(\d+) kB/.exec(box.read('peak'))[1])).toBeLessThan(150_000);
   });
 
+  test.for(['TMPDIR=/proc', 'ulimit -f 2000;'])(
+    'waits in memory, and holds back later items, with %s',
+    async (fault, { box }) => {
+      const script = `[ $1 != 1 ] || { ${AWAIT('9')}; sleep 0.5; ls | wc -l >begun; }; touch $1; tail -c +$1 data`;
+      const compare = `seq 40 | (${fault} ${EACH} -j 2 --shell '${script}') | cmp - <(for i in {1..40}; do tail -c +$i data; done)`;
+      expect(await box.bash(`head -c 2000000 /dev/urandom >data; ${compare}`)).toMatchObject({ status: 0, stderr: '' });
+      expect(Number(box.read('begun'))).toBeLessThan(16);
+    },
+  );
+
   test('past --max-buffer fails its item', async ({ box }) => {
     const { status, stdout, stderr } = await box.bash(`printf '5\\n99\\n' | ${EACH} --max-buffer 20 -- seq`);
     expect([status, stdout]).toEqual([123, '1\n2\n3\n4\n5\n']);
@@ -191,6 +202,51 @@ describe.concurrent('--failed-items', () => {
     box.write({ again: `${'1'.padEnd(200_000, '\n')}2\n3\n` });
     expect([await box.prints(again('[ $1 != 3 ]; echo $1')), box.read('again')]).toEqual(['1\n2', '3\n']);
     expect([await box.prints(again('echo $1')), box.read('again')]).toEqual(['3', '']);
+  });
+
+  test('keeps the old list if a stop leaves some of it unread, and the one before that too', async ({ box }) => {
+    const again = `cat again | ${EACH} --failed-items again -- ./missing`;
+    const { stderr } = await box.bash(`seq 100000 >again; ${again}; seq 100001 200000 >>again; ${again}`);
+    expect(await box.prints('cat again* | sort -u | wc -l')).toBe('200000');
+    expect(box.files()).toEqual(['again', 'again.previous', 'again.previous.1']);
+    expect(stderr).toContain('is kept as again.previous');
+  });
+
+  test('keeps it if Ctrl-C has ended the pipe too, and lists no torn item', async ({ box }) => {
+    box.write({ again: 'one\ntwo\n' });
+    const run = box.bash(
+      `(printf 'one\\ntw'; sleep 999) | ${EACH} --failed-items again --shell 'echo $PPID >pid; sleep 999'`,
+    );
+    await box.firstLine('pid');
+    process.kill(-box.groups[0], 'SIGINT');
+    expect((await run).stderr).toContain('in the middle of an item');
+    expect([box.read('again'), box.read('again.previous')]).toEqual(['one\n', 'one\ntwo\n']);
+  });
+
+  test.for([
+    ['SIGKILL', `seq 3 | ${EACH} --tries 1 --failed-items again --shell '[ $1 = 2 ] && kill -9 $PPID'`],
+    ['bad input', `echo a | iconv -t UTF-16 | ${EACH} --failed-items again -- true`],
+    ['a full disk', `ulimit -f 9; seq 9999 | ${EACH} --failed-items again -- ./missing`],
+  ])('is left as it was after %s', async ([, script], { box }) => {
+    box.write({ again: 'old\n' });
+    expect((await box.bash(script)).status).not.toBe(0);
+    expect([box.files(), box.read('again')]).toEqual([['again'], 'old\n']);
+  });
+
+  test('lists the items that were open when retryctl crashed', async ({ box }) => {
+    box.write({ 'crash.cjs': "process.on('SIGWINCH', () => { throw new Error('crash'); })" });
+    const crashing = `node -r ./crash.cjs ${ROOT}/bin/retryctl.js --each --failed-items again`;
+    const { status } = await box.bash(
+      `seq 4 >items; ${crashing} --shell '[ $1 = 1 ] || { kill -WINCH $PPID; exec sleep 999; }' <items`,
+    );
+    expect([status, box.lines('again').toSorted()]).toEqual([125, ['2', '3', '4']]);
+  });
+
+  test('lists the whole of an item that is too large, which fails by itself', async ({ box }) => {
+    const items = `{ echo a; head -c 20M /dev/zero | tr '\\0' x; echo; echo b; }`;
+    const { status, stdout, stderr } = await box.bash(`${items} | ${EACH} --failed-items again -- echo`);
+    expect([status, stdout, box.read('again') === `${'x'.repeat(20 << 20)}\n`]).toEqual([123, 'a\nb\n', true]);
+    expect(stderr).toMatch(/^retryctl: x+…: longer than 16 MiB/);
   });
 
   test('leaves the rest of a pipe to its next reader, from the start of an item', async ({ box }) => {

@@ -104,6 +104,16 @@ describe.concurrent('http --each', () => {
     expect(box.lines('again').toSorted()).toEqual(['2', '3', '4']);
   });
 
+  test.for([
+    ['its body is cut off', cutOff, '', 123],
+    ['its body cannot be written', echo, '>/dev/full', 125],
+  ])('a POST that got a 2xx is not listed if %s', async ([, answer, redirection, status], { box, defer }) => {
+    const { url } = defer(await serve([400, answer]));
+    const result = await box.bash(`seq 2 | ${EACH} --failed-items again -d @- ${url} ${redirection}`);
+    expect([result.status, box.lines('again')]).toEqual([status, ['1']]);
+    expect(result.stderr).toContain('the server carried out 1 of those');
+  });
+
   test('many large bodies take little memory', async ({ box, defer }) => {
     const large = defer(await serve([withHeaders(200, {}, Buffer.alloc(1e6))]));
     const peak = `--before-retry 'grep VmHWM /proc/$PPID/status >peak'`;

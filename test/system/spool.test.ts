@@ -5,7 +5,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, vi } from 'vitest';
 import { unlessRefused } from '../../src/system/errors.ts';
-import { sharedSpaces } from '../../src/system/spool/shared-space.ts';
+import { SharedSpaces } from '../../src/system/spool/shared-space.ts';
 import { readAt as readFrom } from '../../src/system/spool/space.ts';
 import { Spool } from '../../src/system/spool/spool.ts';
 import { test, until } from '../support/sandbox.ts';
@@ -21,7 +21,7 @@ const step = fc.record({
 
 test.for([
   ['its own', () => undefined],
-  ['a shared', sharedSpaces()],
+  ['a shared', () => new SharedSpaces().make()],
 ])('a spool with %s space gives back what it took, while writes are under way too', async ([, makeSpace], { box }) => {
   // One spool for every case, so that each begins while the last one's writes may be unfinished.
   const spool = new Spool(Infinity, makeSpace());

@@ -10,16 +10,17 @@ import { showProgress } from '../../report/each/progress.ts';
 import { SharedOutput } from '../../report/each/shared-output.ts';
 import { summaryOf } from '../../report/each/tally.ts';
 import { say } from '../../report/messages.ts';
+import { type Item, TOO_LARGE } from '../../system/item-splitter.ts';
 import { divertMessages, ReaderLeft, whenStalled } from '../../system/output.ts';
 import { withOneWitness } from '../../system/spawn/start.ts';
-import { sharedSpaces } from '../../system/spool/shared-space.ts';
+import { SharedSpaces } from '../../system/spool/shared-space.ts';
 import { Spool } from '../../system/spool/spool.ts';
 import { StderrLines } from '../../targets/command/stderr-lines.ts';
 import type { EachArguments } from '../options/each.ts';
 import type { RunningOptions } from '../options/running.ts';
 import type { Job } from '../running.ts';
 import type { ItemRunner } from './item-runner.ts';
-import type { Item, Ledger } from './ledger.ts';
+import type { Ledger } from './ledger.ts';
 
 const EXIT_ITEM_FAILED = 123;
 
@@ -28,7 +29,7 @@ export class Batch {
   readonly #stop = new AbortController();
   readonly #output = new SharedOutput();
   readonly #seed: number;
-  readonly #makeSpace = sharedSpaces();
+  readonly #spaces = new SharedSpaces();
   /** What has ended the whole run, unless a signal did. */
   #failure: { readonly error: unknown } | { readonly exitStatus: number } | undefined;
 
@@ -55,12 +56,14 @@ export class Batch {
     this.#stop.abort('interrupt');
   };
 
-  async #begin({ text }: Item, index: number): Promise<ItemRun | undefined> {
+  async #begin(item: Item, index: number): Promise<ItemRun | undefined> {
+    const { text } = item;
+    if (item.overflow) throw new BadValue(`${TOO_LARGE}; split it up`);
     const { runner, options, job } = this;
     const status = new ItemStatus(options.status, () => runner.nameOf(text));
-    const makeSpool = (): Spool => new Spool(this.flags.maxBuffer, this.#makeSpace());
+    const makeSpool = (): Spool => new Spool(this.flags.maxBuffer, this.#spaces.make());
     const makeStderr = (): StderrLines =>
-      new StderrLines(new Spool(Infinity, this.#makeSpace()), (lines) => this.#output.toStderr(lines));
+      new StderrLines(new Spool(Infinity, this.#spaces.make()), (lines) => this.#output.toStderr(lines));
     const begun = await runner.begin(text, {
       jobs: this.jobs,
       supervision: job.supervision,
@@ -70,6 +73,7 @@ export class Batch {
       toStdout: (spool) => this.#output.toStdout(spool),
     });
     if (!begun) return undefined;
+    this.ledger.open.set(item, begun.target);
     const observers: Observer[] = [status, { finished: this.#stopIfCannotStart }];
     if (job.events) observers.push(job.events.with({ item: runner.nameOf(text) }));
     // Items that failed together must not all wait alike.
@@ -115,6 +119,7 @@ export class Batch {
       isOrdered: !flags.unordered && !this.runner.savesFiles,
       next: () => ledger.take(interrupt),
       sizeOf: ({ text }) => text.length,
+      outputInMemory: () => this.#spaces.bytesInMemory,
       begin: (item, index) => this.#begin(item, index),
       end: (item, how) => this.#guarded(() => ledger.record(item, this.#resultOf(item, how))),
     });
@@ -148,11 +153,13 @@ export class Batch {
       this.#stop.abort('interrupt');
       whenStalled(() => this.#output.abandonBusyStreams());
     });
-    process.once('exit', () => this.#guarded(() => this.ledger.abandonOpenItems()));
+    process.once('exit', () => this.#guarded(() => this.ledger.close('signal')));
     divertMessages((lines) => this.#output.message(lines));
     await this.#runAll();
     this.runner.close?.();
-    if (this.#stop.signal.aborted) this.#guarded(() => this.ledger.listTheRest());
+    const wasStopped = this.#stop.signal.aborted;
+    const ending = interrupts.signal.aborted ? 'signal' : 'ordinary';
+    this.#guarded(() => this.ledger.close(this.#failure && !wasStopped ? 'bad-input' : ending));
     this.#summarize();
     await this.#output.finish();
     interrupts.dieIfInterrupted();

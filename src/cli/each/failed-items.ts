@@ -1,41 +1,69 @@
-import { fstatSync, openSync, realpathSync, statSync, unlinkSync } from 'node:fs';
+import { constants, copyFileSync, existsSync, fstatSync, renameSync, statSync } from 'node:fs';
 import { BadValue, type Problems, type Written } from '../../common/problems.ts';
+import { AtomicFile, linksFrom } from '../../system/atomic-file.ts';
 import { isOpenStream, isSameFile } from '../../system/descriptors.ts';
-import { onUsersFile, unlessRefused } from '../../system/errors.ts';
-import { itemLine, type Separator } from '../../system/item-splitter.ts';
+import { onUsersFile } from '../../system/errors.ts';
+import { bytesToList, type Item, type Separator } from '../../system/item-splitter.ts';
 import { STDERR, STDIN, STDOUT, writeAllSync, WriteFailure } from '../../system/output.ts';
 import { checkWritable, openLog } from '../options/log-file.ts';
 
 const DESTINATION = 'the --failed-items file';
 
-/** A new file takes the place of the old, which `cat FILE |` may still be reading. */
-function replace(path: string): number {
-  const old = statSync(path, { throwIfNoEntry: false });
-  if (isOpenStream(path) || !old?.isFile()) return openLog(path);
-  const real = realpathSync(path);
-  unlessRefused(() => unlinkSync(real));
-  return openSync(real, 'w', old.mode & 0o777);
-}
-
-/** The `--failed-items` file. */
+/** The `--failed-items` file. The old one stays as it is until the end, since `cat FILE |` may be reading it. */
 export class FailedItems {
-  #fd: number | undefined;
+  /** Absent for a stream, which gets each item at once. */
+  readonly #draft: AtomicFile | undefined;
+  #stream: number | undefined;
 
   constructor(
     readonly path: string,
     readonly separator: Separator,
-  ) {}
+  ) {
+    const isStream =
+      linksFrom(path).some(isOpenStream) || statSync(path, { throwIfNoEntry: false })?.isFile() === false;
+    this.#draft = isStream ? undefined : new AtomicFile(path);
+  }
 
-  open(): number {
+  #writing<T>(step: () => T): T {
     try {
-      return (this.#fd ??= replace(this.path));
+      return step();
     } catch (error) {
       throw new WriteFailure(DESTINATION, error);
     }
   }
 
-  add(items: readonly string[]): void {
-    writeAllSync(this.open(), Buffer.concat(items.map((item) => itemLine(item, this.separator))), DESTINATION);
+  #openStream(): number {
+    return (this.#stream ??= this.#writing(() => openLog(this.path)));
+  }
+
+  add(item: Item): void {
+    for (const bytes of bytesToList(item, this.separator)) {
+      if (this.#draft) this.#draft.append(bytes);
+      else writeAllSync(this.#openStream(), bytes, DESTINATION);
+    }
+  }
+
+  /** Copies the list that is there, and returns the copy's name. An earlier copy may hold items too, and gets a number. */
+  keepOldList(): string | undefined {
+    if (!this.#draft || !statSync(this.path, { throwIfNoEntry: false })?.size) return undefined;
+    const previous = `${this.path}.previous`;
+    let number = 1;
+    while (existsSync(`${previous}.${number}`)) number += 1;
+    this.#writing(() => {
+      if (existsSync(previous)) renameSync(previous, `${previous}.${number}`);
+      copyFileSync(this.path, previous, constants.COPYFILE_EXCL);
+    });
+    return previous;
+  }
+
+  commit(): void {
+    // A FIFO's reader waits for it to be opened.
+    if (!this.#draft) this.#openStream();
+    try {
+      this.#draft?.commit();
+    } finally {
+      this.#draft?.close();
+    }
   }
 }
 
@@ -54,6 +82,6 @@ export function readFailedItems(
     if (!isOpenStream(path) && existing?.isFile() && [STDOUT, STDERR].some(isOn)) {
       throw new BadValue('the output goes there too; name another file');
     }
-    return new FailedItems(path, separator);
+    return onUsersFile('write', () => new FailedItems(path, separator));
   });
 }

@@ -25,7 +25,7 @@ export async function runItems(args: EachArguments, options: RunningOptions, run
     options,
     runner,
     job,
-    new Ledger(new ItemReader(new ItemSplitter(separator)), failures),
+    new Ledger(new ItemReader(new ItemSplitter(separator, flags.maxBuffer)), failures),
     jobs,
   ).run();
 }

@@ -8,6 +8,8 @@ export interface Tally {
   failed: number;
   /** They were cut short, or never tried, because the whole run ended. */
   unfinished: number;
+  /** Those of the last two kinds that a server has carried out, and that are not to be sent again. */
+  carriedOut: number;
 }
 
 export interface Underway {
@@ -45,18 +47,25 @@ export interface Ending {
   readonly listedIn: string | undefined;
 }
 
-export function summaryOf({ taken, succeeded, failed, unfinished }: Tally, ending: Ending): string {
+export function summaryOf({ taken, succeeded, failed, unfinished, carriedOut }: Tally, ending: Ending): string {
   const { wasStopped, isInputLeft, listedIn } = ending;
-  const listed = failed + unfinished;
-  const where = listedIn === undefined ? '--failed-items FILE would list' : `${quote(listedIn)} lists`;
-  if (!wasStopped) {
-    return `${groupDigits(failed)} of ${countOf(taken, 'item')} failed; ${where} ${failed === 1 ? 'it' : 'them'}`;
-  }
+  const listed = failed + unfinished - carriedOut;
   const parts = counts([
     [succeeded, 'succeeded'],
     [failed, 'failed'],
     [unfinished, 'did not finish'],
   ]);
-  const list = listed > 0 ? `; ${where} ${listedIn === undefined ? 'what is left' : countOf(listed, 'item')}` : '';
-  return `stopped early: ${listWords(parts, 'and')}${list}${isInputLeft ? '; the rest of the input was not taken' : ''}`;
+  const where = listedIn === undefined ? '--failed-items FILE would list' : `${quote(listedIn)} lists`;
+  const counted = listedIn === undefined ? 'what is left' : countOf(listed, 'item');
+  const pronoun = failed === 1 ? 'it' : 'them';
+  return [
+    wasStopped
+      ? `stopped early: ${listWords(parts, 'and')}`
+      : `${groupDigits(failed)} of ${countOf(taken, 'item')} failed`,
+    carriedOut > 0 && `the server carried out ${groupDigits(carriedOut)} of those, which must not be sent again`,
+    listed > 0 && `${where} ${wasStopped || carriedOut > 0 ? counted : pronoun}`,
+    wasStopped && isInputLeft && 'the rest of the input was not taken',
+  ]
+    .filter(Boolean)
+    .join('; ');
 }

@@ -16,6 +16,14 @@ const windows = new BufferPool(CHUNK_SIZE);
 const runLength = (position: number, end: number): number =>
   Math.min(end - position, CHUNK_SIZE - (position % CHUNK_SIZE));
 
+export function* chunksOf(held: Pick<Spool, 'size' | 'read'>, start: number): Generator<Buffer> {
+  for (let position = start; position < held.size;) {
+    const chunk = held.read(position);
+    position += chunk.length;
+    yield chunk;
+  }
+}
+
 /** Holds bytes: the first in memory, and the rest in private temporary files. */
 export class Spool {
   size = 0;

@@ -20,14 +20,6 @@ export interface Destination {
   close(): void;
 }
 
-export function* chunksOf(destination: Destination, start: number): Generator<Buffer> {
-  for (let position = start; position < destination.size;) {
-    const chunk = destination.read(position);
-    position += chunk.length;
-    yield chunk;
-  }
-}
-
 export function held(spool: Spool, writeOut: (spool: Spool) => Promise<void>): Destination {
   return {
     get size() {

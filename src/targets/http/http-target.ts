@@ -5,6 +5,7 @@ import type { Notifier } from '../../common/notifier.ts';
 import type { Attempt, AttemptAbort, Deadline, ItemTarget } from '../../engine/target.ts';
 import { isSuccessStatus } from '../../policy/conditions.ts';
 import { acceptsStatus } from '../../policy/success.ts';
+import { chunksOf } from '../../system/spool/spool.ts';
 import { anonymous } from '../../transport/connect.ts';
 import { excerpt, MOST_BYTES, readErrorBody } from '../../transport/error-body.ts';
 import { exchange, type Transport } from '../../transport/exchange.ts';
@@ -15,7 +16,7 @@ import { isIdempotent, type Request, type Response } from '../../transport/reque
 import { retryAfterOf } from '../../transport/retry-after.ts';
 import { hideSecrets, maskHead } from '../../transport/secrets.ts';
 import { attemptOf, type Result, resultOfFailure, type RetryRules } from '../request/attempt.ts';
-import { chunksOf, type Destination } from './destination.ts';
+import type { Destination } from './destination.ts';
 import { Download } from './download.ts';
 import {
   addressToPoll,
