@@ -55,11 +55,11 @@ export class PipeReader implements Ticking {
     const unread = linux()?.bytesUnread(this.fd) ?? 0;
     if (this.#looks > MOST_LOOKS || unread >= smallBuffers.size / 2) {
       this.#openSocket();
-    } else if (unread > 0) {
+    } else if (unread > 0 || linux()?.isHungUp(this.fd)) {
       this.#unclaimed = this.readNow();
       this.#wake?.();
     }
-    return !this.#socket && unread === 0;
+    return !this.#socket && unread === 0 && !this.ended;
   }
 
   #end(error?: Error): void {

@@ -169,10 +169,31 @@ describe.concurrent('output', () => {
     expect(stderr).toContain('99: its stdout cannot be held, as it passed --max-buffer');
   });
 
-  test('of a process that is left running goes to stderr, and holds nothing up', async ({ box }) => {
-    const late = `(${AWAIT('ended')}; echo late) &`;
-    const result = await box.bash(`echo a | ${EACH} --shell '${late} echo $1'; touch ended`);
-    expect(result).toMatchObject({ stdout: 'a\n', stderr: 'late\n' });
+  test('of a process that is left running is waited for on stdout, but not on stderr', async ({ box }) => {
+    const late = `exec > >(sleep 0.3; sort); (${AWAIT('ended')}; echo late) >&2 &`;
+    const result = await box.bash(`echo a | ${EACH} --shell '${late} seq 99999' | wc -l; touch ended`);
+    expect(result).toMatchObject({ stdout: '99999\n', stderr: 'late\n' });
+  });
+
+  test('that stays open is explained, and a signal then leaves its item unfinished', async ({ box }) => {
+    box.write({
+      'quick.cjs': 'const real = setTimeout; setTimeout = (f, ms, ...rest) => real(f, Math.min(ms, 50), ...rest);',
+    });
+    const flags = ['--each', '--failed-items', 'again', '--shell', 'sleep 999 & echo $! >pid; echo part'];
+    const preload = ['-r', './quick.cjs', '-r', `${ROOT}/test/support/skipping-time/clock.cjs`];
+    const run = box.start('node', [...preload, `${ROOT}/bin/retryctl.js`, ...flags], { input: 'a\n' });
+    const pid = await box.firstLine('pid');
+    await until(
+      () => box.write({ hours: `${box.read('hours')}\n` }) ?? run.output.stderr.includes(`process ${pid} (sleep)`),
+    );
+    run.child.kill('SIGTERM');
+    expect([(await run.done).stdout, box.lines('again'), isRunning(pid)]).toEqual(['', ['a'], false]);
+  });
+
+  test('that is still open at the deadline fails its attempt', async ({ box }) => {
+    const script = `(while kill -0 $$; do sleep 0.01; done 2>&-; ${AN_HOUR_PASSES}; sleep 999) & echo part`;
+    const run = `echo a | ${EACH} --tries 1 --attempt-deadline 1h --events events --shell '${script}' | cat`;
+    expect([await box.prints(run, { env: SKIPPING_TIME }), box.events()]).toMatchObject(['', [{ outcome: 'timeout' }]]);
   });
 
   test('that cannot be written stops the run, and its items are listed', async ({ box }) => {
@@ -260,7 +281,7 @@ describe.concurrent('--failed-items', () => {
 describe.concurrent('ending', () => {
   test("a deadline ends one item's processes, and no neighbour's", async ({ box }) => {
     // Each leaves a process with no parent and no environment. The first item's is the older one.
-    const daemon = '(env -i sleep 999 & echo $! >pid$1); (env -i sleep 999 >&- 2>&- & echo $! >quiet$1)';
+    const daemon = '(env -i sleep 999 >&- & echo $! >pid$1); (env -i sleep 999 >&- 2>&- & echo $! >quiet$1)';
     const script = `${daemon}; [ $1 = 2 ] || { until grep -qs succeeded events; do sleep 0.01; done; ${AN_HOUR_PASSES}; sleep 999; }`;
     const items = `echo 1; ${AWAIT('quiet1')}; echo 2`;
     const run = `(${items}) | ${EACH} -j 2 --tries 1 --attempt-deadline 1h --events events --shell '${script}' 2>/dev/null`;

@@ -26,7 +26,7 @@ export class Capture {
   readonly descriptors = new Map<number, number>();
   readonly idle: IdleTimer | undefined;
   readonly #slowMatching = new AbortController();
-  readonly #stdoutPipe: OutputPipe | undefined;
+  readonly stdoutPipe: OutputPipe | undefined;
   readonly #stderrPipe: OutputPipe | undefined;
   #drained: Promise<unknown> | undefined;
 
@@ -44,15 +44,15 @@ export class Capture {
     const { patterns, readsJson } = this.examiner;
     const isWatched = patterns.length > 0 || this.idle !== undefined;
     if (hasStdout && (isWatched || readsJson || !stdout.isLive)) {
-      this.#stdoutPipe = this.#pipeTo((chunk) => stdout.take(chunk), true);
+      this.stdoutPipe = this.#pipeTo((chunk) => stdout.take(chunk), true);
     }
     // One pipe for both keeps their lines in order.
     const merged =
-      stdout.isLive && isWatched && !readsJson && areSameStream(STDOUT, STDERR) ? this.#stdoutPipe : undefined;
+      stdout.isLive && isWatched && !readsJson && areSameStream(STDOUT, STDERR) ? this.stdoutPipe : undefined;
     if (hasStderr && (isWatched || stderrLines) && !merged) {
       this.#stderrPipe = this.#pipeTo(stderrLines ? (chunk) => stderrLines.take(chunk) : passToStderr, false);
     }
-    if (hasStdout) this.descriptors.set(STDOUT, this.#stdoutPipe?.fd ?? STDOUT);
+    if (hasStdout) this.descriptors.set(STDOUT, this.stdoutPipe?.fd ?? STDOUT);
     if (hasStderr) this.descriptors.set(STDERR, (merged ?? this.#stderrPipe)?.fd ?? STDERR);
   }
 
@@ -76,7 +76,7 @@ export class Capture {
     this.idle?.stop();
     if (!matters) this.stopSlowMatching();
     const grace = this.stderrLines || (matters && this.examiner.needsOutput) ? GRACE_MS : 0;
-    this.#drained = Promise.all([this.#stdoutPipe?.drain(grace), this.#stderrPipe?.drain(grace)]);
+    this.#drained = Promise.all([this.stdoutPipe?.drain(grace), this.#stderrPipe?.drain(grace)]);
     await this.#drained;
     await this.stderrLines?.end();
     if (this.examiner.needsOutput) this.output = await this.examiner.end();
@@ -85,7 +85,7 @@ export class Capture {
 
   /** Lets go of the pipes. */
   handOver(stdoutDestination: number | 'ignore'): void {
-    this.#stdoutPipe?.handOver(stdoutDestination);
+    this.stdoutPipe?.handOver(stdoutDestination);
     this.#stderrPipe?.handOver(STDERR);
   }
 

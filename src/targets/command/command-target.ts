@@ -68,10 +68,11 @@ export class CommandTarget implements ItemTarget {
     const { argv, inputs } = this.command;
     const variables = [`RETRYCTL_ATTEMPT=${number}`];
     const deadlines = [deadline?.signal, capture.idle?.signal];
+    const awaitedOutput = this.stderrLines && capture.stdoutPipe;
     try {
       return await inputs.lendTo((descriptors) => {
         capture.descriptors.forEach((from, to) => descriptors.set(to, from));
-        return supervise({ argv, descriptors, variables, deadlines }, this.supervision);
+        return supervise({ argv, descriptors, variables, deadlines, awaitedOutput }, this.supervision);
       });
     } catch (error) {
       if (error instanceof CannotStart) return error;

@@ -1,6 +1,7 @@
 import { closeSync } from 'node:fs';
 import { PipeReader } from '../../system/pipe-reader.ts';
 import { CHUNK_SIZE, makePipe } from '../../system/pipes.ts';
+import { hasOpen } from '../../system/process-list.ts';
 import { startHelper } from '../../system/spawn/start.ts';
 
 /** Takes a chunk, and resolves to whether it wants more. */
@@ -14,8 +15,9 @@ export class OutputPipe {
   readonly fd: number;
   readonly #reader: PipeReader;
   readonly #sink: Sink;
-  readonly #pumping: Promise<void>;
-  #commandRunning = true;
+  #pumping: Promise<void>;
+  #isPumping = true;
+  #hasWritingEnd = true;
 
   constructor(sink: Sink) {
     const pipe = makePipe();
@@ -31,7 +33,7 @@ export class OutputPipe {
   }
 
   async #pump(): Promise<void> {
-    while (this.#commandRunning) {
+    while (this.#isPumping) {
       const chunk = await this.#reader.read();
       if (!chunk) return;
       await this.#pass(chunk);
@@ -48,13 +50,30 @@ export class OutputPipe {
     }
   }
 
-  /** The command has ended: takes all that it wrote, and what others add within `graceMs`. */
-  async drain(graceMs: number): Promise<void> {
-    closeSync(this.fd);
-    this.#commandRunning = false;
+  /** The command has ended: takes all that it wrote. Resolves to whether every process has closed the pipe. */
+  async catchUp(): Promise<boolean> {
+    if (this.#hasWritingEnd) closeSync(this.fd);
+    this.#hasWritingEnd = false;
+    this.#isPumping = false;
     this.#reader.stopWaiting();
     await this.#pumping;
     await this.#passWhatIsThere();
+    return this.#reader.ended;
+  }
+
+  /** After `catchUp`, goes on reading until the pipe is closed, or `drain` is called. */
+  readToEnd(): Promise<void> {
+    this.#isPumping = true;
+    return (this.#pumping = this.#pump());
+  }
+
+  isWrittenBy(pid: number): boolean {
+    return hasOpen(pid, this.#reader.fd, 'writing');
+  }
+
+  /** Takes all that the command wrote, and what others add within `graceMs`. */
+  async drain(graceMs: number): Promise<void> {
+    if (await this.catchUp()) return;
     for (let waited = 0; waited < graceMs && !this.#reader.ended; waited += GRACE_POLL_MS) {
       await new Promise((resolve) => setTimeout(resolve, GRACE_POLL_MS));
       await this.#passWhatIsThere();

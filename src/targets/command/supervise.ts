@@ -5,10 +5,12 @@ import { lazily } from '../../common/lazily.ts';
 import type { Notifier } from '../../common/notifier.ts';
 import { SIGNALS, statusOfSignal } from '../../common/signals.ts';
 import { type Interrupts, isStopSignal } from '../../system/interrupts.ts';
+import { listProcesses } from '../../system/process-list.ts';
 import type { Argv, Child, ChildExit, Program } from '../../system/spawn/child.ts';
 import { startChild } from '../../system/spawn/start.ts';
+import type { OutputPipe } from './output-pipe.ts';
 import { newMarker, ProcessTree } from './process-tree.ts';
-import { Terminator } from './terminator.ts';
+import { describeProcess, Terminator } from './terminator.ts';
 
 /** How commands are ended. */
 export interface Supervision {
@@ -23,6 +25,8 @@ export interface Supervision {
 export interface Launch extends Program {
   /** Any of these ends the command and all that it started. */
   readonly deadlines: readonly (AbortSignal | undefined)[];
+  /** As with `$(...)`, the command has ended only once this is closed too. */
+  readonly awaitedOutput?: OutputPipe | undefined;
 }
 
 export interface Termination extends ChildExit {
@@ -40,6 +44,7 @@ export function inBash(script: string, item?: string): Argv {
 }
 
 const KILL_AFTER_DEADLINE = 5n * SECOND;
+const EXPLAIN_OPEN_OUTPUT_AFTER = 10n * SECOND;
 /** Stands for a command that was cut short before it started, or whose end was not seen. */
 const TERMINATED: ChildExit = { status: statusOfSignal(SIGNALS.SIGTERM), signal: SIGNALS.SIGTERM };
 
@@ -49,8 +54,9 @@ async function windDown(
   terminator: Terminator,
   timeUp: AbortSignal,
   { interrupts, deadlineSignal, killAfter }: Supervision,
+  isOutputOpen: boolean,
 ): Promise<Termination> {
-  const endedBy: Termination['endedBy'] = child.isRunning ? timeUp.reason : undefined;
+  const endedBy: Termination['endedBy'] = child.isRunning || isOutputOpen ? timeUp.reason : undefined;
   if (!endedBy && !interrupts.signal.aborted) return child.exited;
   if (!endedBy) await terminator.endLeftovers(timeUp);
   if (!timeUp.aborted) return child.exited;
@@ -60,9 +66,25 @@ async function windDown(
   return { ...(child.isRunning ? TERMINATED : await child.exited), endedBy, leftRunning: !allEnded };
 }
 
+/** Waits for what a command has left running to close its stdout. Resolves to false if that is cut short. */
+async function awaitClosing(
+  output: OutputPipe,
+  tree: ProcessTree,
+  timeUp: AbortSignal,
+  { interrupts, notifier }: Supervision,
+): Promise<boolean> {
+  const cancel = systemClock.at(systemClock.now() + EXPLAIN_OPEN_OUTPUT_AFTER, () => {
+    const holder = listProcesses().find(({ pid }) => output.isWrittenBy(pid)) ?? tree.list()[0];
+    const name = holder ? describeProcess(holder) : 'a process';
+    notifier.note(`waiting for ${name}, which has the command's stdout open; start it with >/dev/null to go on`);
+  });
+  const closed = output.readToEnd().then(() => true);
+  return (await untilAborted(untilAborted(closed, interrupts.signal), timeUp).finally(cancel)) ?? false;
+}
+
 async function watch(
   tree: ProcessTree,
-  deadlines: Launch['deadlines'],
+  { deadlines, awaitedOutput }: Launch,
   supervision: Supervision,
 ): Promise<Termination> {
   const { interrupts, killAfter, notifier } = supervision;
@@ -86,9 +108,16 @@ async function watch(
     const exit = await (hasTimeLimit ? untilAborted(child.exited, timeUp().signal) : child.exited);
     // Ctrl-C may kill the command a moment before it reaches retryctl.
     if (exit?.status !== 0) await new Promise(setImmediate);
-    if (exit && !passingOn && !interrupts.signal.aborted) return exit;
+    const isOutputOpen =
+      exit !== undefined &&
+      awaitedOutput !== undefined &&
+      !(await awaitedOutput.catchUp()) &&
+      !(await awaitClosing(awaitedOutput, tree, timeUp().signal, supervision));
+    if (exit && !isOutputOpen && !passingOn && !interrupts.signal.aborted) return exit;
     await passingOn;
-    return await windDown(child, terminator(), timeUp().signal, supervision);
+    const ended = await windDown(child, terminator(), timeUp().signal, supervision, isOutputOpen);
+    // Its output may have been cut off.
+    return isOutputOpen && ended.status === 0 ? { ...ended, ...TERMINATED } : ended;
   } finally {
     unsubscribe();
     cancelKill?.();
@@ -112,5 +141,5 @@ export async function supervise(launch: Launch, supervision: Supervision): Promi
     },
   );
   const tree = new ProcessTree(child, marker, descriptors, supervision.interrupts.signal);
-  return watch(tree, deadlines, supervision);
+  return watch(tree, launch, supervision);
 }

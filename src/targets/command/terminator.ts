@@ -13,7 +13,7 @@ type Process = Pick<ProcessInfo, 'pid' | 'name'>;
 const LONGEST_POLL = 50n * MILLISECOND;
 const EXPLAIN_WAIT_AFTER = 5n * SECOND;
 
-const describe = ({ pid, name }: Process): string => `process ${pid} (${name})`;
+export const describeProcess = ({ pid, name }: Process): string => `process ${pid} (${name})`;
 
 /** Signals the processes of one command, and waits for them to go. */
 export class Terminator {
@@ -73,7 +73,7 @@ export class Terminator {
   }
 
   #reportRefusal(member: Process, consequence: string): void {
-    this.#notifier.warn(`cannot signal ${describe(member)}, which belongs to another user; ${consequence}`);
+    this.#notifier.warn(`cannot signal ${describeProcess(member)}, which belongs to another user; ${consequence}`);
   }
 
   /** Passes a signal from outside to the command alone, unless it has had it along with the whole process group. */
@@ -112,7 +112,7 @@ export class Terminator {
       if (awaited && explainAt !== undefined && systemClock.now() >= explainAt) {
         explainAt = undefined;
         this.#notifier.note(
-          `waiting for ${describe(awaited)}, which the command left running; --kill-after limits this`,
+          `waiting for ${describeProcess(awaited)}, which the command left running; --kill-after limits this`,
         );
       }
       return !awaited;
