@@ -79,10 +79,23 @@ export function bodyFromFile(path: string, maxBuffer: number, notifier: Notifier
   });
 }
 
+async function startOf(body: Body): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of body.chunks()) {
+    chunks.push(Buffer.from(chunk));
+    size += chunk.length;
+    if (size >= LARGEST_FILE) break;
+  }
+  return Buffer.concat(chunks);
+}
+
 /** A body's bytes, or undefined if it is too large to have in memory. */
 export async function bytesOf(body: Body): Promise<Buffer | undefined> {
-  if (body.size === null || body.size > LARGEST_FILE) return undefined;
-  const chunks: Buffer[] = [];
-  for await (const chunk of body.chunks()) chunks.push(Buffer.from(chunk));
-  return Buffer.concat(chunks);
+  return body.size === null || body.size > LARGEST_FILE ? undefined : startOf(body);
+}
+
+/** As much of a body as is searched for secrets. Undefined if it cannot be read again. */
+export async function textToSearch(body: Body | undefined): Promise<string | undefined> {
+  return body?.size ? (await startOf(body)).toString() : undefined;
 }

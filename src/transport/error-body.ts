@@ -1,7 +1,7 @@
 import { RequestFailure } from './failure.ts';
 import { readBody } from './read-body.ts';
-import type { Request, Response } from './request.ts';
-import { hideSecrets } from './secrets.ts';
+import type { Response } from './request.ts';
+import { hideSecrets, type Sent } from './secrets.ts';
 
 /** The status has decided the outcome, so no more of an error body is read than this. */
 export const MOST_BYTES = 1 << 16;
@@ -36,7 +36,7 @@ export async function readErrorBody(response: Response, decode: boolean): Promis
 }
 
 /** A server's words, cut to a size that suits a log. Secrets are hidden first, so that none is cut in half. */
-export function excerpt(text: string, request: Pick<Request, 'target' | 'headers'>): string {
+export function excerpt(text: string, request: Sent): string {
   if (text.includes('\0')) return '(a binary body)';
   const whole = hideSecrets(text, request).trimEnd();
   const shown = whole.slice(0, SHOWN_CHARACTERS).split('\n').slice(0, SHOWN_LINES).join('\n');

@@ -13,6 +13,19 @@ function isSecretName(name: string): boolean {
   return isCredential([name.replaceAll(/author(?!i[sz])|keyword|:authority/gi, ''), '']);
 }
 
+/** A count such as `max_tokens=4096` is none, though `token=4096` is. */
+function isSecret(name: string, value: string): boolean {
+  return isSecretName(name) && !(/(tokens|keys)$/i.test(name) && /^\s*[\d.]+\s*$/.test(value));
+}
+
+/** A JSON member with a string or a number. */
+const JSON_MEMBER = /("([\w.-]{1,99})"\s{0,9}:\s{0,9})("[^"\\]*(?:\\.[^"\\]*){0,9999}"?|[\d.]+)/g;
+
+/** JSON tells a number from text, and only a password or a one-time code may be a secret as a number. */
+function isSecretMember(name: string, json: string): boolean {
+  return isSecretName(name) && (json.startsWith('"') || /pass|pwd|otp/i.test(name));
+}
+
 export function basicAuthorization(userAndPassword: string): string {
   return `Basic ${Buffer.from(userAndPassword).toString('base64')}`;
 }
@@ -45,8 +58,29 @@ function secretsInQuery(target: string): string[] {
   const pairs = splitTarget(target).query.slice(1).split('&');
   return pairs.flatMap((pair) => {
     const [name = '', value = ''] = pair.split(/=(.*)/s);
-    return isSecretName(unescape(name)) ? [value, unescape(value), unescape(value.replaceAll('+', ' '))] : [];
+    return isSecret(unescape(name), value) ? [value, unescape(value), unescape(value.replaceAll('+', ' '))] : [];
   });
+}
+
+const FORM_PART = /^Content-Disposition: [^;\r\n]*; name="([^"]*)"(?:\r\n.+)*\r\n\r\n(.*)/gm;
+
+function textOfJson(json: string): string {
+  try {
+    return String(JSON.parse(json));
+  } catch {
+    return json.slice(1);
+  }
+}
+
+/** In JSON, a form or a multipart form. */
+function secretsInBody(text: string): string[] {
+  const members = [...text.matchAll(JSON_MEMBER)].filter(([, , name = '', json = '']) => isSecretMember(name, json));
+  const parts = [...text.matchAll(FORM_PART)].filter(([, name = '', value = '']) => isSecret(name, value));
+  return [
+    ...members.map((member) => textOfJson(member[3] ?? '')),
+    ...parts.map((part) => part[2] ?? ''),
+    ...(/^[\w.%[\]-]+=/.test(text) ? secretsInQuery(`?${text.trim().replaceAll('#', '%23')}`) : []),
+  ];
 }
 
 /** Matches a character as it is, escaped for JSON, or percent-encoded, even twice over. */
@@ -61,12 +95,23 @@ function spellingsOf(character: string): string {
   return String.raw`(?:${percent}|${json}|\\{0,3}${literal}${other})`;
 }
 
+/** What a request has told its server. */
+export interface Sent extends Pick<Request, 'target' | 'headers'> {
+  readonly bodyText?: string | undefined;
+}
+
 /** Servers echo requests in their errors. This masks the request's credentials in such text. */
-export function hideSecrets(text: string, { target, headers }: Pick<Request, 'target' | 'headers'>): string {
-  const secrets = new Set([...secretsInQuery(target), ...headers.flatMap(secretsInHeader)]);
+export function hideSecrets(text: string, { target, headers, bodyText = '' }: Sent): string {
+  if (text === '') return text;
+  const secrets = new Set([...secretsInQuery(target), ...headers.flatMap(secretsInHeader), ...secretsInBody(bodyText)]);
+  // A body may hold thousands, and letters and digits have only one spelling.
+  const lowered = text.toLowerCase();
+  const mayBeThere = (piece: string): boolean =>
+    (piece.match(/[a-z\d]+/gi) ?? []).every((run) => lowered.includes(run.toLowerCase()));
   const matches = [...secrets]
     .filter((secret) => secret.length >= SHORTEST_SECRET)
     .flatMap((secret) => secret.match(PIECES) ?? [])
+    .filter(mayBeThere)
     .flatMap((piece) => [...text.matchAll(new RegExp(Array.from(piece, spellingsOf).join(''), 'gi'))]);
   let hidden = '';
   let end = -1;
@@ -78,22 +123,56 @@ export function hideSecrets(text: string, { target, headers }: Pick<Request, 'ta
   return hidden + text.slice(Math.max(end, 0));
 }
 
+const maskPair = (pair: string, name: string, value: string): string =>
+  isSecret(name, value) ? `${name}=${MASK}` : pair;
+
+/** Up to the last @ of the authority, or of the whole URL if a password has a slash that should have been escaped. */
+const USER_IN_URL = /(?<=\/\\?\/)(?:[^/\s:@[]{1,999}:(?!\d+(?:[/?#\s"]|$))[^\s"]{0,999}|[^/\s"]{1,9999})@/g;
+
 /** A request's or a response's head, with the values of credential-like headers and parameters masked. */
 export function maskHead(head: string): string {
-  const maskHeader = (line: string, name: string): string => (isSecretName(name) ? `${name}: ${MASK}` : line);
-  const maskParameter = (pair: string, name: string): string => (isSecretName(name) ? `${name}=${MASK}` : pair);
+  const maskHeader = (line: string, name: string, value: string): string =>
+    isSecret(name, value) ? `${name}: ${MASK}` : line;
   return head
-    .replaceAll(/^(?!(?:www|proxy)-authenticate|access-control-)([\w.-]+):.*(?:\r?\n[ \t].*)*/gim, maskHeader)
-    .replaceAll(/(?<=[?&#])([^?&#=\s]+)=[^&\s>]*/g, maskParameter)
-    .replaceAll(/(?<=\/\/)[^/\s@]+@/g, `${MASK}@`);
+    .replaceAll(USER_IN_URL, `${MASK}@`)
+    .replaceAll(/^(?!(?:www|proxy)-authenticate|access-control-)([\w.-]+):(.*(?:\r?\n[ \t].*)*)/gim, maskHeader)
+    .replaceAll(/(?<=[?&#])([^?&#=\s]+)=([^&\s>]*)/g, maskPair);
 }
 
-const JSON_MEMBER = /("([\w.-]{1,99})"\s{0,9}:\s{0,9})(?:"[^"\\]*(?:\\.[^"\\]*){0,9999}"?|[\d.]+)/g;
+/** `bob:secret@host` or `secret@host/path`, but not a mail address, `host:80/a@b` or `image:tag@sha256:…`. */
+const USER_WITHOUT_SCHEME =
+  /(?<=^|[\s"'=,])[^\s/:@"'=,]{1,999}(?::(?!\\?\/\\?\/|\d+[/?#])[^\s"]{0,999}@(?!sha\d+:)|@(?=[\w.-]{1,255}(?::\d+)?\/))/g;
 
-/** A URL, a form or JSON, with the values of credential-like parameters and members masked. */
+/** A URL, a connection string, a form or JSON, with its passwords and credential-like values masked. */
 export function maskItem(item: string): string {
-  const maskMember = (all: string, start: string, name: string): string =>
-    isSecretName(name) ? `${start}"${MASK}"` : all;
-  const maskFirstField = (all: string, name: string): string => (isSecretName(name) ? `${name}=${MASK}` : all);
-  return maskHead(item.replaceAll(JSON_MEMBER, maskMember).replace(/^([\w.-]+)=[^&]*/, maskFirstField));
+  const maskMember = (all: string, start: string, name: string, json: string): string =>
+    isSecretMember(name, json) ? `${start}"${MASK}"` : all;
+  const masked = item
+    .replaceAll(JSON_MEMBER, maskMember)
+    .replaceAll(USER_WITHOUT_SCHEME, `${MASK}@`)
+    .replace(/^([\w.-]+)=([^&]*)/, maskPair)
+    .replaceAll(/(?<=[\s;,])([\w.-]{1,99})=('[^']*'|[^\s;]*)/g, maskPair);
+  return maskHead(masked);
+}
+
+/** Whether what follows this text is a credential, as after `?token=`, `--password ` or `Authorization: Bearer `. */
+function isCredentialsPlace(before: string, after: string): boolean {
+  const end = before.slice(-200);
+  const names = [
+    /([\w.-]+)\\?["']?(?:=|: ?)\\?["']?(?:(?:bearer|basic|token) )?[\w.-]*$/i,
+    /(?:^|\s)--?([\w-]+) ["']?$/,
+  ];
+  const isInUser = /\/\/[^/\s]*$/.test(before) && /^[^/\s]*@/.test(after);
+  return (
+    isInUser ||
+    /(^|\s)(-u|--user)[\s=]*\S*:\S*$/.test(end) ||
+    names.some((name) => isSecretName(name.exec(end)?.[1] ?? ''))
+  );
+}
+
+/** How messages and events name the items that go wherever `placeholder` stands in these texts. */
+export function itemNamer(templates: readonly string[], placeholder: RegExp): (item: string) => string {
+  const takesCredential = (text: string): boolean =>
+    [...text.matchAll(placeholder)].some(({ index }) => isCredentialsPlace(text.slice(0, index), text.slice(index)));
+  return templates.some(takesCredential) ? () => MASK : maskItem;
 }

@@ -102,6 +102,11 @@ describe.concurrent('an item', () => {
     ]);
   });
 
+  test('has jitter of its own, even with a seed', async ({ box }) => {
+    await box.bash(`seq 5 | ${EACH} --tries 2 --jitter full --seed 1 --events events -- false`);
+    expect(new Set(box.events().flatMap(({ wait }) => wait ?? [])).size).toBe(5);
+  });
+
   test('is begun as soon as its line has come, and its output does not wait for the next', async ({ box }) => {
     const run = box.start('retryctl', ['--each', '--', 'echo']);
     run.child.stdin.write('a\nb');

@@ -73,6 +73,12 @@ test("the timeout is each item's own, and also ends its wait for a slot", async 
   ]);
 });
 
+test('a shorter Retry-After does not end a longer pause', async () => {
+  const items = [{ takes: 10, failures: 1, asks: 60 }, { takes: 20, failures: 1, asks: 1 }, {}];
+  const { attempts } = await runEach(items, { jobs: 2 });
+  expect(attempts.map(({ start }) => start)).toEqual([0, 0, 60_010, 60_010, 60_010]);
+});
+
 test('behind a slow item, at most 1,000 are open, or 16 MiB of them, or as many as there are jobs', async () => {
   const mostOpen = async (size, options) =>
     (await runEach([{ takes: 9, size }, ...Array.from({ length: 1500 }, () => ({ size }))], { jobs: 2, ...options }))

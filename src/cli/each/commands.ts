@@ -8,6 +8,7 @@ import { type Command, CommandTarget } from '../../targets/command/command-targe
 import type { DroppedOutput } from '../../targets/command/dropped-output.ts';
 import { ItemStdout } from '../../targets/command/item-stdout.ts';
 import { inBash } from '../../targets/command/supervise.ts';
+import { itemNamer } from '../../transport/secrets.ts';
 import type { ArgumentsOf } from '../arguments.ts';
 import { PLACEHOLDER } from '../flags/each.ts';
 import type { RUN_FLAGS } from '../flags/run.ts';
@@ -46,7 +47,7 @@ export async function runEachCommand(
       const stdout = new ItemStdout({ spool: makeSpool(), write: toStdout, dropped, notifier });
       return { target: new CommandTarget({ ...command, argv }, supervision, stdout, makeStderr()) };
     },
-    nameOf: String,
+    nameOf: itemNamer([withItem(command.argv, args.flags.shell, PLACEHOLDER).join(' ')], /\{}|\$\{?1/g),
     filesPerJob: FILES_PER_COMMAND + command.inputs.filesPerAttempt,
     close: () => command.inputs.close(),
     deadlineSignal: args.flags.signal,

@@ -9,7 +9,7 @@ import { type Destination, destinationFor, held } from '../../targets/http/desti
 import { type HttpOptions, HttpTarget } from '../../targets/http/http-target.ts';
 import { IdleSockets } from '../../transport/idle-sockets.ts';
 import { allowLookupsAtOnce } from '../../transport/lookup.ts';
-import { maskItem } from '../../transport/secrets.ts';
+import { itemNamer } from '../../transport/secrets.ts';
 import type { HttpArguments } from '../options/http-body.ts';
 import { type Output, readIfExists, remoteName } from '../options/http-output.ts';
 import type { Requests } from '../options/http-request.ts';
@@ -72,6 +72,9 @@ export function runEachRequest(
     includesHeads: flags.include || flags.head,
     endsJsonInNewline: !flags.remoteName,
   };
+  // The item stands for stdin too, as in `password@-` and `password=<-`.
+  const fields = args.usesOf('dataUrlencode', 'form').map(({ text }) => text.replace(/=?[@<]-$/, '={}'));
+  const templates = [...args.operands, ...args.usesOf('url', 'uri').map(({ text }) => text), ...fields];
   let idleSockets: IdleSockets | undefined;
   const runner: ItemRunner = {
     async begin(item, { jobs, notifier, makeSpool, toStdout }) {
@@ -82,7 +85,7 @@ export function runEachRequest(
       const own = { destination, notifier, idleSockets, makeRequest: startRun() };
       return { target: new HttpTarget({ ...options, ...output, ...own }), origin: url.origin };
     },
-    nameOf: maskItem,
+    nameOf: itemNamer(templates, /\{}/g),
     filesPerJob: FILES_PER_REQUEST,
     savesFiles: flags.remoteName,
   };

@@ -74,7 +74,7 @@ export class GrpcTarget implements Target {
 
   async attempt(_number: number, abort: AttemptAbort, deadline: Deadline | undefined): Promise<Attempt> {
     const headers = this.#options.makeHeaders();
-    const request = { target: '', headers };
+    const request = { target: '', headers, bodyText: this.#options.json.text };
     this.#output = '';
     const result = await this.#call({ ...this.#options.channel, headers, abort, deadline }).catch((error: unknown) => {
       if (error instanceof CallFailure) return error.result;

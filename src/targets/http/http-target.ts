@@ -4,8 +4,9 @@ import { formatDuration } from '../../common/duration.ts';
 import type { Notifier } from '../../common/notifier.ts';
 import type { Attempt, AttemptAbort, Deadline, ItemTarget } from '../../engine/target.ts';
 import { isSuccessStatus } from '../../policy/conditions.ts';
-import { acceptsStatus } from '../../policy/success.ts';
+import { acceptsStatus, hasOutputConditions } from '../../policy/success.ts';
 import { chunksOf } from '../../system/spool/spool.ts';
+import { textToSearch } from '../../transport/body.ts';
 import { anonymous } from '../../transport/connect.ts';
 import { excerpt, MOST_BYTES, readErrorBody } from '../../transport/error-body.ts';
 import { exchange, type Transport } from '../../transport/exchange.ts';
@@ -14,7 +15,7 @@ import type { IdleSockets } from '../../transport/idle-sockets.ts';
 import { encodingsOf } from '../../transport/read-body.ts';
 import { isIdempotent, type Request, type Response } from '../../transport/request.ts';
 import { retryAfterOf } from '../../transport/retry-after.ts';
-import { hideSecrets, maskHead } from '../../transport/secrets.ts';
+import { hideSecrets, maskHead, type Sent } from '../../transport/secrets.ts';
 import { attemptOf, type Result, resultOfFailure, type RetryRules } from '../request/attempt.ts';
 import type { Destination } from './destination.ts';
 import { Download } from './download.ts';
@@ -218,21 +219,23 @@ export class HttpTarget implements ItemTarget {
     );
     const last = received.request ?? first;
     const outcome = { ...result.outcome, isUnsafeToRepeat: !isIdempotent(last) };
+    const mayFail = result.exitStatus !== 0 || hasOutputConditions(this.#options.success);
+    const sent = { ...first, bodyText: mayFail ? await textToSearch(first.body) : undefined };
     const judged = await attemptOf({ ...result, outcome, output: this.#output() }, this.#options, {
-      request: first,
+      request: sent,
       abort,
     });
     const isDone = received.hasSuccessStatus === true && !judged.failsOnOutput;
     this.isCarriedOut ||= isDone && !isIdempotent(first);
     if (judged.verdict.result === 'succeeded') return judged;
-    this.#holdBack(first);
+    this.#holdBack(sent);
     const attempt = isDone && outcome.isUnsafeToRepeat ? this.#afterCarryingOut(judged, last) : judged;
     const isBodySpent = first.body?.size === null && this.#redirectsToResult.length === 0;
     return isBodySpent ? { ...attempt, verdict: { ...attempt.verdict, result: 'buffer-exceeded' } } : attempt;
   }
 
   /** A failure's body is not delivered, unless that was asked for. Its start is shown instead. */
-  #holdBack(first: Request): void {
+  #holdBack(first: Sent): void {
     const received = this.#received;
     if (this.#options.errorDestination) return;
     const [bytes] = this.#output();

@@ -6,9 +6,8 @@ import { judgeRequest } from '../../policy/judge-request.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { hasOutputConditions, type Judgement, NO_OUTPUT, type SuccessRules } from '../../policy/success.ts';
 import { type RequestFailure, TooLarge } from '../../transport/failure.ts';
-import type { Request } from '../../transport/request.ts';
 import { retryAfterOf } from '../../transport/retry-after.ts';
-import { hideSecrets } from '../../transport/secrets.ts';
+import { hideSecrets, type Sent } from '../../transport/secrets.ts';
 import { Examiner, SLOW_PATTERN } from '../output/examiner.ts';
 import { judged } from '../output/judged.ts';
 
@@ -46,7 +45,7 @@ function describeRequest(asked: Nanos | 'stop' | undefined, isPushback: boolean)
 
 export interface AttemptContext {
   /** What was sent, whose secrets are masked. */
-  readonly request: Pick<Request, 'target' | 'headers'>;
+  readonly request: Sent;
   readonly abort: AbortSignal;
 }
 
