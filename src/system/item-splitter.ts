@@ -91,8 +91,9 @@ export class ItemSplitter {
   take(): Item | undefined {
     for (let bytes = this.#whole.pop(); bytes !== undefined; bytes = this.#whole.pop()) {
       this.position += (typeof bytes === 'string' ? bytes.length : bytes.size) + 1;
-      if (typeof bytes !== 'string')
+      if (typeof bytes !== 'string') {
         return { text: `${bytes.read(0).toString('utf8', 0, START_SHOWN)}…`, overflow: bytes };
+      }
       const text = this.separator === '\n' ? decode(bytes).replace(AROUND_A_LINE, '') : decode(bytes);
       if (text !== '') return { text };
     }

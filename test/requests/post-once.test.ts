@@ -9,10 +9,10 @@ const linesOf = (requests) => requests.map(({ method, url }) => `${method} ${url
 
 describe.concurrent('a POST whose answer is unmet', () => {
   test.for([
-    ['', { location: '/jobs/7' }],
-    ['-X POST', { location: '/result', 'operation-location': 'jobs/7' }],
-    ['--until-status 200', { location: '/jobs/7' }],
-  ])('is sent once, and its address is polled through any failure: %s %j', async ([flags, headers], { box, defer }) => {
+    { flags: '', headers: { location: '/jobs/7' } },
+    { flags: '-X POST', headers: { location: '/result', 'operation-location': 'jobs/7' } },
+    { flags: '--until-status 200', headers: { location: '/jobs/7' } },
+  ])('is sent once, and its address is polled through any failure: %j', async ({ flags, headers }, { box, defer }) => {
     const { url, requests } = defer(await serve([state('new', 202, headers), 404, state('running'), state('done')]));
     expect(await box.prints(`retryctl ${POLL} ${flags} --json {} ${url}/jobs`)).toBe('{"state": "done"}');
     expect(linesOf(requests)).toEqual(['POST /jobs', ...Array(3).fill('GET /jobs/7')]);

@@ -66,7 +66,8 @@ export class Ledger {
     if (tally.taken === 0 && !input.isUsedUp) return;
     const previous = input.isUsedUp ? undefined : failures.keepOldList();
     failures.commit();
-    if (previous)
+    if (previous) {
       say('yellow', `the input was not read to its end, so the list that was there is kept as ${quote(previous)}`);
+    }
   }
 }

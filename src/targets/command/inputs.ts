@@ -26,7 +26,7 @@ export class Inputs {
 
   /** The most that one attempt holds open: both ends of a pipe, for each input that is not passed on as it is. */
   get filesPerAttempt(): number {
-    return 2 * [...this.descriptorsOf.keys()].filter((input) => input.close).length;
+    return 2 * [...this.descriptorsOf.keys()].filter((input) => 'close' in input).length;
   }
 
   /** Why there can be no other attempt, if an input is the reason. */
