@@ -1,7 +1,6 @@
 import { closeSync, openSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { createCipheriv } from 'node:crypto';
 import { join } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, vi } from 'vitest';
 import { unlessRefused } from '../../src/system/errors.ts';
@@ -11,28 +10,26 @@ import { Spool } from '../../src/system/spool/spool.ts';
 import { test, until } from '../support/sandbox.ts';
 
 const MIB = 1 << 20;
-const DATA = createCipheriv('aes-128-ctr', Buffer.alloc(16), Buffer.alloc(16)).update(Buffer.alloc(24 * MIB));
+const DATA = createCipheriv('aes-128-ctr', Buffer.alloc(16), Buffer.alloc(16)).update(Buffer.alloc(48 * MIB));
 
 const step = fc.record({
-  length: fc.constantFrom(1, 4096, 70_001, MIB - 1, MIB, MIB + 1, 3 * MIB),
-  pause: fc.constantFrom('none', 'none', 'turn', 'ready'),
+  length: fc.constantFrom(1, 4096, 70_001, MIB - 1, MIB, MIB + 1, 7 * MIB),
   readAt: fc.double({ min: 0, max: 1, maxExcluded: true, noNaN: true }),
 });
 
 test.for([
   ['its own', () => undefined],
   ['a shared', () => new SharedSpaces().make()],
-])('a spool with %s space gives back what it took, while writes are under way too', async ([, makeSpace], { box }) => {
-  // One spool for every case, so that each begins while the last one's writes may be unfinished.
+])('a spool with %s space gives back what it took', async ([, makeSpace], { box }) => {
+  // One spool for every case, as one serves every attempt.
   const spool = new Spool(Infinity, makeSpace());
   let largest = 0;
   const property = fc.asyncProperty(
     fc.array(step, { maxLength: 24, size: 'max' }),
     fc.boolean(),
     async (steps, isDropped) => {
-      for (const { length, pause, readAt } of steps) {
+      for (const { length, readAt } of steps) {
         expect(spool.append(DATA.subarray(spool.size, spool.size + length))).toBe(true);
-        if (pause !== 'none') await (pause === 'turn' ? nextTurn() : spool.space.whenReady?.());
         const position = Math.floor(readAt * spool.size);
         const bytes = spool.read(position);
         expect(bytes.length > 0 && bytes.equals(DATA.subarray(position, position + bytes.length))).toBe(true);
@@ -47,7 +44,7 @@ test.for([
     },
   );
   await fc.assert(property, { seed: 3, numRuns: 40 });
-  expect(largest).toBeGreaterThan(12 * MIB);
+  expect(largest).toBeGreaterThan(21 * MIB);
 });
 
 test('held stdout gives its disk space back as it is delivered', async ({ box }) => {

@@ -10,8 +10,6 @@ export interface SpoolSpace {
   /** How many of the first bytes the spool keeps in memory instead. */
   readonly inMemory: number;
   write(position: number, bytes: Buffer): void;
-  /** A writer that can wait for this leaves the slow work to other threads. */
-  whenReady?(): Promise<void> | undefined;
   read(position: number, into: Buffer): void;
   /** Where a byte is, if it is in a file and will never be overwritten there. */
   placeOf?(position: number): FilePlace | undefined;

@@ -14,6 +14,6 @@ export async function main(size: number): Promise<void> {
     return writeSync(pipe, buffer, 0, readSync(REPLAY, buffer, 0, CHUNK_SIZE, position));
   }
   const keep = ({ length }: Buffer): void => void (replay.taken += length);
-  const replay = { size, taken: size, sendTo, keep, whenReady: () => undefined };
+  const replay = { size, taken: size, sendTo, keep };
   if (native) await new Lender(native, SOURCE, PIPE, replay).run();
 }

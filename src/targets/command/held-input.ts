@@ -25,12 +25,9 @@ export class HeldInput extends Spool {
 
   sendTo(pipe: number, position: number): number {
     const place = this.space.placeOf?.(position);
-    const sent = place && linux()?.sendFileNow(pipe, place.fd, place.offset, CHUNK_SIZE - (position % CHUNK_SIZE));
+    const sent =
+      place && linux()?.sendFileNow(pipe, place.fd, place.offset, Math.min(CHUNK_SIZE, this.size - position));
     return sent || writeSync(pipe, this.read(position));
-  }
-
-  whenReady(): Promise<void> | undefined {
-    return this.space.whenReady?.();
   }
 
   keep(chunk: Buffer): void {

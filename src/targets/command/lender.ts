@@ -12,7 +12,6 @@ export interface Replay {
   /** Writes some of the bytes from `position` on into an empty pipe, and returns how many. */
   sendTo(pipe: number, position: number): number;
   keep(chunk: Buffer): void;
-  whenReady(): Promise<void> | undefined;
 }
 
 const SHORTEST_PAUSE_MS = 0.02;
@@ -114,7 +113,6 @@ export class Lender {
       const offered = this.#offer();
       if (offered === 0) return true;
       if (offered !== 'nothing-yet') [this.#offered, waitingSince] = [offered, millisecondsNow()];
-      await this.replay.whenReady();
     }
     return false;
   }

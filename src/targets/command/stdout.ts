@@ -69,7 +69,6 @@ export class Stdout implements CommandStdout {
   async take(chunk: Buffer): Promise<boolean> {
     if (!this.isLive && this.#spool.append(chunk)) {
       if (!this.#toldOfHold) this.#longHold ??= setTimeout(() => this.#tellOfLongHold(), LONG_HOLD_MS);
-      await this.#spool.space.whenReady?.();
       return true;
     }
     if (!this.isLive) {
