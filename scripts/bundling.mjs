@@ -1,6 +1,5 @@
 // The esbuild plugins that keep code out of a start-up that does not need it.
 import { readFileSync } from 'node:fs';
-import { basename, join, relative } from 'node:path';
 
 /** The text of a chunk's entry point. A module is evaluated when it is first asked for. */
 export const serve = (imports) => imports.map((path) => `exports['${path}'] = () => require('${path}');`).join('\n');
@@ -10,10 +9,10 @@ export const useChunks = (chunkOf) => ({
   name: 'use-chunks',
   setup(plugin) {
     plugin.onResolve({ filter: /^\.\//, namespace: 'chunk' }, ({ path }) => ({ path, external: true }));
-    plugin.onResolve({ filter: /./ }, ({ path, resolveDir }) => {
-      const name = path.startsWith('.') ? `./${relative('.', join(resolveDir, path))}` : path;
-      return chunkOf(name) && { path: name, namespace: 'chunk', pluginData: chunkOf(name) };
-    });
+    plugin.onResolve(
+      { filter: /^[^.]/ },
+      ({ path }) => chunkOf(path) && { path, namespace: 'chunk', pluginData: chunkOf(path) },
+    );
     plugin.onLoad({ filter: /./, namespace: 'chunk' }, ({ path, pluginData: chunk }) => ({
       contents: `module.exports = require('./${chunk}.js')['${path}']();`,
     }));
@@ -49,17 +48,5 @@ export const transformSources = (transform) => ({
       contents: transform(readFileSync(path, 'utf8'), path),
       loader: 'ts',
     }));
-  },
-});
-
-/** Leaves out every other subcommand's code, since even code that never runs costs time to load. */
-export const onlySubcommand = (name) => ({
-  name: 'only-subcommand',
-  setup(plugin) {
-    plugin.onLoad({ filter: /src[\\/]cli[\\/]commands[\\/][\w-]+\.ts$/ }, ({ path }) =>
-      basename(path, '.ts') === name
-        ? undefined
-        : { contents: `throw new Error('the bundle for ${name} has no ${basename(path)}'); module.exports = {};` },
-    );
   },
 });

@@ -52,14 +52,10 @@ export async function writeCodeCaches() {
   const commands = [
     'check job.yaml queue.json main.tf deploy.md ci.yml Makefile',
     'plan --max-retry-attempts 5 --max-retry-duration 1d --min-backoff 1s',
-    'plan --from job.yaml --cover 20m',
     'run --max-retry-attempts 1 --min-backoff 1s -- true',
     `http --max-retry-attempts 1 http://${http}/`,
-    'run --each --tries 2 -- echo',
-    `http --each --tries 2 http://${http}/{}`,
     `grpc --plaintext -d {"text":"a"} ${grpc} a.S/Get`,
     `wait ${http}`,
-    `wait http://${http}/`,
     'completion bash',
     'help',
   ];

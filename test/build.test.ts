@@ -11,7 +11,7 @@ const isRoot = process.getuid() === 0;
 // Counters move the code about, and hold its path.
 const isPlainBuild = !process.env.COVERAGE;
 
-describe.concurrent('the bundles', () => {
+describe.concurrent('the bundle', () => {
   test.for([
     ['plan', []],
     ['run', ['true']],
@@ -19,18 +19,6 @@ describe.concurrent('the bundles', () => {
   ])('a mistake found in reading a file is a usage error in %s', async ([name, operands], { box }) => {
     box.write({ 'job.yaml': "schedule: '0 0 031 2 *'\nretryConfig: { retryCount: many }\n" });
     expect(await box.retryctl([name, '--from', 'job.yaml', ...operands])).toSatisfy(refusal('many'));
-  });
-
-  test('a run that reads a file loads one copy of the error classes', async ({ box }) => {
-    box.write({
-      'job.yaml': 'retryConfig: { retryCount: 1 }\n',
-      'list.cjs': `const { uncached } = require('../dist/load.js');
-        process.on('exit', () => require('fs').writeFileSync('loaded', [...uncached.keys()].join('\\n') + '\\n'));`,
-    });
-    await withoutShippedCache(box).node(['-r', './list.cjs'], ['plan', '--from', 'job.yaml']);
-    const loaded = box.lines('loaded').map((name) => name.slice(0, name.indexOf('.js')));
-    const ourCode = loaded.filter((name) => readFileSync(`${DIST}/${name}.js`, 'utf8').includes('this.mistakes='));
-    expect([loaded.includes('yaml'), ourCode]).toEqual([true, ['plan']]);
   });
 
   test.runIf(isPlainBuild)('RETRYCTL_DEBUG names the line in src/ that made the error', async ({ box }) => {
@@ -61,7 +49,7 @@ function withoutShippedCache(box) {
       vm.Script = class extends vm.Script {
         constructor(source, options) {
           super(source, options);
-          if (options.filename === 'run.js') require('fs').writeFileSync('cache', !options.cachedData ? 'none' : this.cachedDataRejected ? 'rejected' : 'used');
+          if (options.filename === 'main.js') require('fs').writeFileSync('cache', !options.cachedData ? 'none' : this.cachedDataRejected ? 'rejected' : 'used');
         }
       };`,
   });
@@ -71,7 +59,7 @@ function withoutShippedCache(box) {
     file: () =>
       join(
         folder,
-        box.files(folder).find((name) => name.startsWith('run.js')),
+        box.files(folder).find((name) => name.startsWith('run-')),
       ),
     /** Runs a command, and resolves to what became of the cache. */
     run: async (env = {}) => {
@@ -95,7 +83,7 @@ describe.concurrent("the user's code cache", () => {
 
   test("takes the place of the build's own, if that is damaged", async ({ box }) => {
     const { run } = withoutShippedCache(box);
-    const name = readdirSync(`${DIST}/cache`).find((each) => each.startsWith('run.js'));
+    const name = readdirSync(`${DIST}/cache`).find((each) => each.startsWith('run-'));
     box.write({ [`../dist/cache/${name}`]: readFileSync(`${DIST}/cache/${name}`).fill(0xff, 5000, 9000) });
     expect([await run(), await run()]).toEqual(['none', 'used']);
   });
@@ -120,8 +108,7 @@ describe.concurrent("the user's code cache", () => {
     ['is empty', (path) => truncateSync(path, 0)],
     [
       'was made for other code',
-      (path) =>
-        writeFileSync(path, readFileSync(path, 'latin1').replace(/run\.js-\w(?=\w{15}-v)/, 'run.js-_'), 'latin1'),
+      (path) => writeFileSync(path, readFileSync(path, 'latin1').replace(/run-\w(?=\w{15}-v)/, 'run-_'), 'latin1'),
     ],
     ...(isRoot ? [['another user owns', (path) => chownSync(path, 65534, 65534)]] : []),
   ])('a file that %s is replaced, not used', async ([, spoil], { box }) => {
@@ -147,6 +134,6 @@ describe.concurrent("the user's code cache", () => {
       utimesSync(join(folder, `${age}.cache`), 9 - age, 9 - age);
     }
     await run();
-    expect(box.files(folder)).toEqual(['1.cache', '2.cache', expect.stringMatching(/^run\.js-/)]);
+    expect(box.files(folder)).toEqual(['1.cache', '2.cache', expect.stringMatching(/^run-/)]);
   });
 });

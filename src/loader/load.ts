@@ -11,21 +11,21 @@ interface Module {
 /** The build writes each file as one function. */
 type Wrapper = (exports: unknown, require: (path: string) => unknown, module: Module, folder: string) => void;
 
-/** Set by the build: the subcommands, each of which has a bundle of its own. */
+/** Set by the build: the subcommands, each of which has a cache of its own. */
 declare const SUBCOMMANDS: readonly string[];
 
-/** It has every subcommand, and it alone has a source map. */
-const WHOLE_BUNDLE = 'main.js';
+const BUNDLE = 'main.js';
 const EXIT_BAD_USAGE = 2;
 const modules = new Map<string, Module>();
 /** The scripts that had no cache, by the name that it would have. The build saves these too. */
 export const uncached = new Map<string, Script>();
 
-function load(file: string): unknown {
+/** V8 caches the functions that have run, so a file has a cache for each way in which it is used. */
+function load(file: string, use = file): unknown {
   const loaded = modules.get(file);
   if (loaded) return loaded.exports;
   const source = readFileSync(`${__dirname}/${file}`, 'utf8');
-  const name = cacheName(file);
+  const name = cacheName(use);
   const cachedData = readCache(name);
   // V8 keeps the file name in the cache, so it has no folder.
   const script = new Script(source, { filename: file, cachedData });
@@ -41,7 +41,7 @@ function requireInBundle(path: string): unknown {
   return path.startsWith('./') ? load(path.slice(2)) : require(path);
 }
 
-/** V8 caches only the functions that have run, so a subcommand's help or a refusal would make a poor cache. */
+/** A subcommand's help or a refusal would make a poor cache. */
 function saveCaches(status: number): void {
   const isTypical = status !== EXIT_BAD_USAGE && !process.argv.some((word) => /^(-h|--help|-V|--version)$/.test(word));
   if (uncached.size === 0 || !isTypical) return;
@@ -54,12 +54,12 @@ export function start(): void {
   process.on('exit', saveCaches);
   if (process.env.RETRYCTL_DEBUG) {
     const { traceSources }: typeof SourceTraces = require(`${__dirname}/source-traces.js`);
-    traceSources(WHOLE_BUNDLE);
-    load(WHOLE_BUNDLE);
-  } else {
-    // The short form, which starts with a flag or with --, is `run`.
-    const first = process.argv[2]?.startsWith('-') ? 'run' : process.argv[2];
-    const subcommand = SUBCOMMANDS.find((name) => name === first);
-    load(subcommand ? `${subcommand}.js` : WHOLE_BUNDLE);
+    traceSources(BUNDLE);
   }
+  // The short form, which starts with a flag or with --, is `run`.
+  const first = process.argv[2]?.startsWith('-') ? 'run' : process.argv[2];
+  load(
+    BUNDLE,
+    SUBCOMMANDS.find((name) => name === first),
+  );
 }

@@ -35,7 +35,7 @@ describe.concurrent('the short form', () => {
     expect(await box.prints(script, { env: { VIA: `${ROOT}/bin/retryctl.js --` } })).toBe(alone);
   });
 
-  test("loads run's bundle, and no code for flags files", async ({ box }) => {
+  test('loads no library for flags files', async ({ box }) => {
     box.write({
       'list.cjs': `const vm = require('vm');
         vm.Script = class extends vm.Script {
@@ -46,7 +46,7 @@ describe.concurrent('the short form', () => {
         };`,
     });
     await box.bash(`node -r ./list.cjs ${ROOT}/bin/retryctl.js --tries 2 -- true`);
-    expect(box.lines('loaded')).toEqual(['run.js']);
+    expect(box.lines('loaded')).toEqual(['main.js']);
   });
 
   test('leaves help and the version as they are', async ({ box }) => {
