@@ -4,7 +4,7 @@ import { parseDuration } from '../src/common/duration.ts';
 import { BadValue } from '../src/common/problems.ts';
 import { parseSize } from '../src/common/sizes.ts';
 import { parseInteger, splitGcloudMap } from '../src/common/values.ts';
-import { Unreadable } from '../src/config/formats/unreadable.ts';
+import { Unreadable } from '../src/config/formats/unreadable-error.ts';
 import { Schedule } from '../src/plan/schedule.ts';
 import { WallClock } from '../src/plan/wall-clock.ts';
 import { parseConditions, parseOutcomes, parseStatusCodes } from '../src/policy/conditions.ts';

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Declaration } from '../config/declaration.ts';
-import { Unreadable } from '../config/formats/unreadable.ts';
+import { Unreadable } from '../config/formats/unreadable-error.ts';
 import { readConfigFile } from '../config/read-file.ts';
-import { NO_POLICY } from '../config/services/list.ts';
+import { NO_POLICY } from '../config/services/all-services.ts';
 import { unreadable } from '../rules/codes/unreadable.ts';
 import { realPathOf } from '../system/folders.ts';
-import { candidatesIn } from './candidates.ts';
+import { candidatesIn } from './files-to-read.ts';
 import { type IgnoreComments, ignoreCommentsIn } from './ignore-comments.ts';
 import { type FileFault, review, type Review } from './review.ts';
 import { isFaultSilenced, silenced } from './silence.ts';

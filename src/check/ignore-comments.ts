@@ -1,5 +1,5 @@
 // `retryctl:ignore CODES`, in a comment of any language.
-import { CODES } from '../rules/list.ts';
+import { CODES } from '../rules/all-rules.ts';
 
 export interface IgnoreComment {
   readonly line: number;

@@ -8,12 +8,12 @@ import { resolveSchedule } from '../plan/resolve-schedule.ts';
 import { Schedule } from '../plan/schedule.ts';
 import type { Field, Policy } from '../policy/policy.ts';
 import { Timeline, type Totals } from '../policy/timeline.ts';
+import { type Finding, hasSeverity } from '../rules/all-rules.ts';
 import { scheduleFindings, timelineFindings } from '../rules/apply.ts';
 import { checkDaylightSaving } from '../rules/codes/daylight-saving.ts';
 import { asInvalidValue } from '../rules/codes/invalid-value.ts';
 import { checkHungRun } from '../rules/codes/skipped-runs-if-hung.ts';
 import { checkUnresolved } from '../rules/codes/unresolved.ts';
-import { type Finding, hasSeverity } from '../rules/list.ts';
 import type { ScheduledRun } from '../rules/rule.ts';
 
 export interface Review {

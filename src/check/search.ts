@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { kindByName, SHEBANG } from '../config/file-kinds.ts';
-import { Unreadable } from '../config/formats/unreadable.ts';
+import { Unreadable } from '../config/formats/unreadable-error.ts';
 import { systemPath } from '../system/bytes.ts';
 import { reasonOf, unlessRefused } from '../system/errors.ts';
 import { readUpTo } from '../system/files.ts';

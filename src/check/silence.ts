@@ -1,6 +1,6 @@
 // Drops the findings that `--ignore` or a comment names.
+import { CODES, type Finding } from '../rules/all-rules.ts';
 import { checkIgnoreComment } from '../rules/codes/bad-ignore-comment.ts';
-import { CODES, type Finding } from '../rules/list.ts';
 import type { IgnoreComment, IgnoreComments } from './ignore-comments.ts';
 import type { Review } from './review.ts';
 

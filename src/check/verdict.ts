@@ -1,4 +1,4 @@
-import { type Finding, hasSeverity } from '../rules/list.ts';
+import { type Finding, hasSeverity } from '../rules/all-rules.ts';
 import type { CheckResult } from './check-paths.ts';
 
 /** What fails a build, besides an error. */

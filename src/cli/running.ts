@@ -11,9 +11,9 @@ import { ReaderLeft } from '../system/output.ts';
 import type { HookItem } from '../targets/command/hook.ts';
 import type { Supervision } from '../targets/command/supervise.ts';
 import type { ArgumentsOf } from './arguments.ts';
-import type { RUNNING_FLAGS } from './flags/running.ts';
+import type { RUNNING_FLAGS } from './flags/job-flags.ts';
 import { openLogFile } from './options/log-file.ts';
-import type { RunningArguments, RunningOptions } from './options/running.ts';
+import type { RunningArguments, RunningOptions } from './options/read-job.ts';
 
 export interface Runner {
   /** Makes the target for one run of attempts. */

@@ -1,4 +1,4 @@
-import { SHELLS } from './flags/completion.ts';
+import { SHELLS } from './flags/completion-flags.ts';
 import { type Subcommand, subcommand, type SubcommandEntry } from './flags/subcommand.ts';
 
 export const SUBCOMMANDS: readonly SubcommandEntry[] = [
@@ -15,7 +15,7 @@ export const SUBCOMMANDS: readonly SubcommandEntry[] = [
         'retryctl plan --tries 8 --delay 1s --multiplier 1.5 --clients 10000',
       ],
     },
-    async () => (await import('./flags/plan.ts')).PLAN_FLAGS,
+    async () => (await import('./flags/plan-flags.ts')).PLAN_FLAGS,
     () => import('./commands/plan.ts'),
   ),
   subcommand(
@@ -32,7 +32,7 @@ export const SUBCOMMANDS: readonly SubcommandEntry[] = [
         'retryctl --retry-on-output ECONNRESET -- npm ci',
       ],
     },
-    async () => (await import('./flags/run.ts')).RUN_FLAGS,
+    async () => (await import('./flags/run-flags.ts')).RUN_FLAGS,
     () => import('./commands/run.ts'),
   ),
   subcommand(
@@ -51,7 +51,7 @@ export const SUBCOMMANDS: readonly SubcommandEntry[] = [
       ],
       takesCurlFlags: true,
     },
-    async () => (await import('./flags/http.ts')).HTTP_FLAGS,
+    async () => (await import('./flags/http-flags.ts')).HTTP_FLAGS,
     () => import('./commands/http.ts'),
   ),
   subcommand(
@@ -66,7 +66,7 @@ export const SUBCOMMANDS: readonly SubcommandEntry[] = [
       ],
       takesSingleDashes: true,
     },
-    async () => (await import('./flags/grpc.ts')).GRPC_FLAGS,
+    async () => (await import('./flags/grpc-flags.ts')).GRPC_FLAGS,
     () => import('./commands/grpc.ts'),
   ),
   subcommand(
@@ -81,7 +81,7 @@ export const SUBCOMMANDS: readonly SubcommandEntry[] = [
         'retryctl wait --until-json status=UP https://api.example.com/health',
       ],
     },
-    async () => (await import('./flags/wait.ts')).WAIT_FLAGS,
+    async () => (await import('./flags/wait-flags.ts')).WAIT_FLAGS,
     () => import('./commands/wait.ts'),
   ),
   subcommand(
@@ -98,7 +98,7 @@ export const SUBCOMMANDS: readonly SubcommandEntry[] = [
         'gcloud scheduler jobs list --format=yaml | retryctl check -',
       ],
     },
-    async () => (await import('./flags/check.ts')).CHECK_FLAGS,
+    async () => (await import('./flags/check-flags.ts')).CHECK_FLAGS,
     () => import('./commands/check.ts'),
   ),
   subcommand(

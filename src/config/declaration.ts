@@ -4,7 +4,7 @@ import type { Written } from '../common/problems.ts';
 import type { DurationSyntax } from '../policy/duration-syntax.ts';
 import type { Policy, SettingName } from '../policy/policy.ts';
 import type { Profile, ProfileName } from '../policy/profiles.ts';
-import type { Finding } from '../rules/list.ts';
+import type { Finding } from '../rules/all-rules.ts';
 
 /** A value in a file. If `unknown` is set, it names what the value depends on, and the text is only for show. */
 export interface Value extends Written {

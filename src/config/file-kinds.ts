@@ -22,7 +22,7 @@ export interface FileKind {
 const DATA: FileKind = {
   extensions: /\.(ya?ml|jsonc?)$/i,
   prefilter: DATA_POLICY,
-  read: async (source) => (await import('./readers/data.ts')).readData(source),
+  read: async (source) => (await import('./readers/read-data.ts')).readData(source),
 };
 const TERRAFORM: FileKind = {
   extensions: /\.(tf|tofu)(\.json)?$/i,
@@ -41,12 +41,12 @@ const SHELL: FileKind = {
 const MARKDOWN: FileKind = {
   extensions: /\.(mdx?|markdown)$/i,
   prefilter: GCLOUD_PATH,
-  read: async (source) => (await import('./readers/markdown.ts')).readMarkdown(source),
+  read: async (source) => (await import('./readers/read-markdown.ts')).readMarkdown(source),
 };
 const MAKEFILE: FileKind = {
   extensions: /(^|\/)(GNUm|[Mm])akefile(\.(?!md$|j2$|te?mpl|tpl$)[\w-]+)?$|\.mk$/,
   prefilter: GCLOUD_PATH,
-  read: async (source) => (await import('./readers/makefile.ts')).readMakefile(source),
+  read: async (source) => (await import('./readers/read-makefile.ts')).readMakefile(source),
 };
 const TEMPLATE: FileKind = {
   extensions: /\.(tpl|tmpl|tftpl|gotmpl|template|j2|jinja2?|erb|jsonnet|libsonnet|cue)$/i,

@@ -3,12 +3,12 @@ import { listWords } from '../common/words.ts';
 import { FIELD_NAMES } from '../policy/fields.ts';
 import type { Resolved, Settings } from '../policy/policy.ts';
 import type { ProfileName } from '../policy/profiles.ts';
-import { type Finding, hasSeverity } from '../rules/list.ts';
+import { type Finding, hasSeverity } from '../rules/all-rules.ts';
 import { type Declaration, scheduleIn, type WrittenSchedule } from './declaration.ts';
-import { Unreadable } from './formats/unreadable.ts';
+import { Unreadable } from './formats/unreadable-error.ts';
 import { readConfigFile } from './read-file.ts';
 import { resolveDeclaration } from './resolve-declaration.ts';
-import { NO_POLICY } from './services/list.ts';
+import { NO_POLICY } from './services/all-services.ts';
 
 const NAMES_LISTED = 30;
 

@@ -1,5 +1,5 @@
 // What a file's text must show to be worth parsing. Each is made from the list of services.
-import { GCLOUD_COMMANDS, SERVICES, TERRAFORM_READERS } from './services/list.ts';
+import { GCLOUD_COMMANDS, SERVICES, TERRAFORM_READERS } from './services/all-services.ts';
 import type { GcloudCommands } from './services/service.ts';
 
 const anyOf = (patterns: Iterable<string>): string => `(${[...patterns].join('|')})`;

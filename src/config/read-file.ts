@@ -1,11 +1,11 @@
 import { formatSize } from '../common/sizes.ts';
-import { hasSeverity } from '../rules/list.ts';
+import { hasSeverity } from '../rules/all-rules.ts';
 import { codeOf, reasonOf } from '../system/errors.ts';
 import { isFifo, LARGEST_FILE, readFifo, readUpTo } from '../system/files.ts';
 import { textOf } from '../system/text.ts';
 import type { Declaration, Source } from './declaration.ts';
 import { type FileKind, kindByContent, kindByName } from './file-kinds.ts';
-import { Unreadable } from './formats/unreadable.ts';
+import { Unreadable } from './formats/unreadable-error.ts';
 import { pasteExplainer } from './pasted.ts';
 import { settingsMeantBy } from './services/guess.ts';
 import type { Context } from './services/service.ts';

@@ -8,10 +8,10 @@ import { isReplaced } from '../policy/layers.ts';
 import { type Field, fieldOf, type Resolved, type SettingName, settingOf, type Settings } from '../policy/policy.ts';
 import { PROFILES } from '../policy/profiles.ts';
 import { resolvePolicy } from '../policy/resolve.ts';
+import type { Finding } from '../rules/all-rules.ts';
 import { settingsFindings } from '../rules/apply.ts';
 import { asInvalidValue } from '../rules/codes/invalid-value.ts';
 import { zeroReadAsDefault } from '../rules/codes/zero-is-default.ts';
-import type { Finding } from '../rules/list.ts';
 import type { Declaration, Dialect, Value } from './declaration.ts';
 
 export interface ResolvedDeclaration extends Resolved {

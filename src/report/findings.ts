@@ -1,6 +1,6 @@
 import type { Resolved } from '../policy/policy.ts';
+import { type Finding, severityOf } from '../rules/all-rules.ts';
 import { findingsShownInRuns } from '../rules/apply.ts';
-import { type Finding, severityOf } from '../rules/list.ts';
 import type { Severity } from '../rules/rule.ts';
 import { say, type Tone } from './messages.ts';
 import { type Page, printable, wrap } from './terminal.ts';

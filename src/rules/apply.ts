@@ -2,7 +2,7 @@ import type { Nanos } from '../common/duration.ts';
 import type { Resolved } from '../policy/policy.ts';
 import { PROFILES } from '../policy/profiles.ts';
 import { Timeline } from '../policy/timeline.ts';
-import { type Finding, RULES } from './list.ts';
+import { type Finding, RULES } from './all-rules.ts';
 import type { Rule, RuleProblem, ScheduledRun, WorstCase } from './rule.ts';
 
 function findingsFrom(check: (rule: Rule) => readonly RuleProblem[] | undefined): Finding[] {

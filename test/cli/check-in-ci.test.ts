@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect } from 'vitest';
 import { parse } from 'yaml';
 import { ignoreCommentsIn } from '../../src/check/ignore-comments.ts';
-import { RULES } from '../../src/rules/list.ts';
+import { RULES } from '../../src/rules/all-rules.ts';
 import { refusal, test } from '../support/sandbox.ts';
 
 const queue = (name, more = '') => `gcloud tasks queues create ${name} --max-attempts=3 ${more}\n`;

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { Unreadable } from '../../src/config/formats/unreadable.ts';
+import { Unreadable } from '../../src/config/formats/unreadable-error.ts';
 import { readShell } from '../../src/config/readers/shell.ts';
 import { settingsMeantBy } from '../../src/config/services/guess.ts';
 import { randomScripts } from '../support/random-scripts.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { kindByName } from '../../src/config/file-kinds.ts';
-import { GCLOUD_COMMANDS, SERVICES, TERRAFORM_READERS } from '../../src/config/services/list.ts';
+import { GCLOUD_COMMANDS, SERVICES, TERRAFORM_READERS } from '../../src/config/services/all-services.ts';
 import { summarize } from '../support/configs.ts';
 
 const JOB = 'name: projects/p/locations/l/jobs/j';

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { sleepUntil, systemClock } from '../../src/common/clock.ts';
 import { DAY, MILLISECOND, SECOND } from '../../src/common/duration.ts';
 import { retry } from '../../src/engine/retry.ts';
-import { Plan } from '../../src/plan/plan.ts';
+import { Plan } from '../../src/plan/preview.ts';
 import { drawLongest, seededDraw } from '../../src/policy/jitter.ts';
 import { judgeRequest } from '../../src/policy/judge-request.ts';
 import { policyOf, resolve } from '../support/policies.ts';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { SECOND } from '../../src/common/duration.ts';
-import { loadOf } from '../../src/plan/load.ts';
+import { loadOf } from '../../src/plan/client-load.ts';
 import { oddsOf } from '../../src/plan/odds.ts';
 import { seededDraw } from '../../src/policy/jitter.ts';
 import { Timeline } from '../../src/policy/timeline.ts';

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import fc from 'fast-check';
 import { describe, expect } from 'vitest';
-import { Plan } from '../../src/plan/plan.ts';
+import { Plan } from '../../src/plan/preview.ts';
 import { FIELD_NAMES, impliedProfile } from '../../src/policy/fields.ts';
 import { ownFlags } from '../../src/report/plan/own-flags.ts';
 import { planAsFlags, planAsTerraform } from '../../src/report/plan/write-out.ts';

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { RULES } from '../../src/rules/list.ts';
+import { RULES } from '../../src/rules/all-rules.ts';
 
 /** The rows of a page's table of codes, without Markdown. */
 function codesIn(page) {

@@ -3,7 +3,7 @@ import { failsBuild } from '../../check/verdict.ts';
 import { CHECK_REPORTERS, sayFault } from '../../report/check/reporters.ts';
 import { print, ReaderLeft } from '../../system/output.ts';
 import type { ArgumentsOf } from '../arguments.ts';
-import { CHECK_FLAGS } from '../flags/check.ts';
+import { CHECK_FLAGS } from '../flags/check-flags.ts';
 
 type CheckArguments = ArgumentsOf<typeof CHECK_FLAGS>;
 

@@ -4,7 +4,7 @@ import type { Arguments } from '../arguments.ts';
 import { bashScript } from '../completion/bash.ts';
 import { fishScript } from '../completion/fish.ts';
 import { zshScript } from '../completion/zsh.ts';
-import { SHELLS } from '../flags/completion.ts';
+import { SHELLS } from '../flags/completion-flags.ts';
 import type { Subcommand } from '../flags/subcommand.ts';
 
 const SCRIPTS = { bash: bashScript, zsh: zshScript, fish: fishScript };

@@ -12,10 +12,10 @@ import { checkHeader, layerHeaders } from '../../transport/headers.ts';
 import type { Header } from '../../transport/request.ts';
 import { withoutSecrets } from '../../transport/secrets.ts';
 import type { ArgumentsOf } from '../arguments.ts';
-import { GRPC_FLAGS } from '../flags/grpc.ts';
-import { readTransport, traceTo, USER_AGENT } from '../options/connection.ts';
-import { readHeaderFlags } from '../options/headers.ts';
-import { readRunningOptions } from '../options/running.ts';
+import { GRPC_FLAGS } from '../flags/grpc-flags.ts';
+import { readHeaderFlags } from '../options/read-headers.ts';
+import { readRunningOptions } from '../options/read-job.ts';
+import { readTransport, traceTo, USER_AGENT } from '../options/read-transport.ts';
 import { runAttempts } from '../running.ts';
 
 type GrpcArguments = ArgumentsOf<typeof GRPC_FLAGS>;
@@ -70,7 +70,7 @@ async function readSchema(args: GrpcArguments): Promise<Root | undefined> {
   args.require('importPath', 'proto');
   if (proto.length > 0) return args.problems.guard(() => schemaFromProtos(proto, importPath), args.usesOf('proto')[0]);
   if (protoset.length === 0) return undefined;
-  const { schemaFromProtosets } = await import('../../targets/grpc/descriptors.ts');
+  const { schemaFromProtosets } = await import('../../targets/grpc/protosets.ts');
   return args.problems.guard(() => schemaFromProtosets(protoset));
 }
 

@@ -1,11 +1,11 @@
 import { HttpTarget } from '../../targets/http/http-target.ts';
 import type { Transport } from '../../transport/exchange.ts';
-import { readTransport, traceTo } from '../options/connection.ts';
-import { checkEachFlags } from '../options/each.ts';
 import type { HttpArguments } from '../options/http-body.ts';
 import { readOutput } from '../options/http-output.ts';
 import { readRequests } from '../options/http-request.ts';
-import { readRunningOptions, type RunningOptions } from '../options/running.ts';
+import { checkEachFlags } from '../options/read-batch.ts';
+import { readRunningOptions, type RunningOptions } from '../options/read-job.ts';
+import { readTransport, traceTo } from '../options/read-transport.ts';
 import { runAttempts } from '../running.ts';
 
 function readHttp2({ flags }: HttpArguments): Transport['http2'] {

@@ -1,14 +1,14 @@
 import { quote } from '../../common/problems.ts';
 import { roomBetweenRuns } from '../../plan/overlap.ts';
-import { Plan } from '../../plan/plan.ts';
+import { Plan } from '../../plan/preview.ts';
 import { resolveSchedule } from '../../plan/resolve-schedule.ts';
 import { WallClock } from '../../plan/wall-clock.ts';
 import { PROFILES } from '../../policy/profiles.ts';
 import { PLAN_REPORTERS } from '../../report/plan/reporters.ts';
 import type { ArgumentsOf } from '../arguments.ts';
-import { PLAN_FLAGS } from '../flags/plan.ts';
-import { readPolicy } from '../options/policy.ts';
-import { profileFor, readSuccessRules } from '../options/success.ts';
+import { PLAN_FLAGS } from '../flags/plan-flags.ts';
+import { readPolicy } from '../options/read-policy.ts';
+import { profileFor, readSuccessRules } from '../options/read-success.ts';
 
 const EXIT_NOT_COVERED = 1;
 

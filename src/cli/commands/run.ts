@@ -11,10 +11,10 @@ import { inputsFor } from '../../targets/command/inputs.ts';
 import { isStdoutForAPerson, Stdout } from '../../targets/command/stdout.ts';
 import { inBash } from '../../targets/command/supervise.ts';
 import type { ArgumentsOf } from '../arguments.ts';
-import { RUN_FLAGS } from '../flags/run.ts';
-import { checkEachFlags } from '../options/each.ts';
+import { RUN_FLAGS } from '../flags/run-flags.ts';
 import { openLogFile } from '../options/log-file.ts';
-import { readRunningOptions } from '../options/running.ts';
+import { checkEachFlags } from '../options/read-batch.ts';
+import { readRunningOptions } from '../options/read-job.ts';
 import { runAttempts } from '../running.ts';
 
 type RunArguments = ArgumentsOf<typeof RUN_FLAGS>;

@@ -12,7 +12,7 @@ import { lookForFile } from '../../targets/wait/file.ts';
 import { tryToConnect } from '../../targets/wait/socket.ts';
 import { allowLookupsAtOnce } from '../../transport/lookup.ts';
 import { openLogFile } from '../options/log-file.ts';
-import { readPolicy } from '../options/policy.ts';
+import { readPolicy } from '../options/read-policy.ts';
 import type { UrlTargets, WaitArguments, WaitTarget } from '../options/wait-urls.ts';
 
 const ATTEMPT_DEADLINE = 5n * SECOND;

@@ -10,9 +10,9 @@ import { ItemStdout } from '../../targets/command/item-stdout.ts';
 import { inBash } from '../../targets/command/supervise.ts';
 import { itemNamer } from '../../transport/secrets.ts';
 import type { ArgumentsOf } from '../arguments.ts';
-import { PLACEHOLDER } from '../flags/each.ts';
-import type { RUN_FLAGS } from '../flags/run.ts';
-import type { RunningOptions } from '../options/running.ts';
+import { PLACEHOLDER } from '../flags/each-flags.ts';
+import type { RUN_FLAGS } from '../flags/run-flags.ts';
+import type { RunningOptions } from '../options/read-job.ts';
 import type { ItemRunner } from './item-runner.ts';
 import { runItems } from './run-items.ts';
 

@@ -13,7 +13,7 @@ import { itemNamer } from '../../transport/secrets.ts';
 import type { HttpArguments } from '../options/http-body.ts';
 import { type Output, readIfExists, remoteName } from '../options/http-output.ts';
 import type { Requests } from '../options/http-request.ts';
-import type { RunningOptions } from '../options/running.ts';
+import type { RunningOptions } from '../options/read-job.ts';
 import type { ItemRunner } from './item-runner.ts';
 import { runItems } from './run-items.ts';
 

@@ -2,9 +2,9 @@
 import { FIELD_NAMES, SETTING_NAMES } from '../../policy/fields.ts';
 import { isReplaced, type Layer as SettingsLayer } from '../../policy/layers.ts';
 import type { Use } from '../arguments.ts';
-import type { GRPC_FLAGS } from '../flags/grpc.ts';
-import type { HTTP_FLAGS } from '../flags/http.ts';
-import type { RUN_FLAGS } from '../flags/run.ts';
+import type { GRPC_FLAGS } from '../flags/grpc-flags.ts';
+import type { HTTP_FLAGS } from '../flags/http-flags.ts';
+import type { RUN_FLAGS } from '../flags/run-flags.ts';
 
 type Name = keyof typeof RUN_FLAGS | keyof typeof HTTP_FLAGS | keyof typeof GRPC_FLAGS;
 /** A flag, a flag with one certain value, or the operands. */

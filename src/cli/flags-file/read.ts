@@ -1,8 +1,8 @@
 // Reads a flags file as gcloud's: a map of flags, or a list of such maps.
 import { BadValue, placeOf, UsageError } from '../../common/problems.ts';
-import { treesOf } from '../../config/formats/data.ts';
 import type { Tree } from '../../config/formats/tree.ts';
-import { Unreadable } from '../../config/formats/unreadable.ts';
+import { Unreadable } from '../../config/formats/unreadable-error.ts';
+import { treesOf } from '../../config/formats/yaml-or-json.ts';
 import { pasteExplainer } from '../../config/pasted.ts';
 import { readWhole } from '../../system/files.ts';
 import { textOf } from '../../system/text.ts';

@@ -5,9 +5,9 @@ import { findFlag, longName } from '../flags/flag.ts';
 import { FLAGS_FILE_VARIABLE, type Subcommand } from '../flags/subcommand.ts';
 import { loadSubcommands } from '../subcommands.ts';
 import { describeUnknownKey } from '../unknown-names.ts';
+import { valuesOf } from './flag-values.ts';
 import { type Layer, override } from './override.ts';
 import { readFlagsFile } from './read.ts';
-import { valuesOf } from './values.ts';
 
 /** It also ends a loop of files that name each other. */
 const MOST_FILES = 32;

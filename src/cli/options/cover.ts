@@ -1,7 +1,7 @@
 import { formatDuration, type Nanos, SECOND } from '../../common/duration.ts';
 import { listWords } from '../../common/words.ts';
 import { coverageOf, type CoverRequest, solveCover } from '../../plan/cover/solve.ts';
-import type { PlanRequest } from '../../plan/plan.ts';
+import type { PlanRequest } from '../../plan/preview.ts';
 import { spreadOf } from '../../policy/jitter.ts';
 import { settingOf } from '../../policy/policy.ts';
 import { PROFILES } from '../../policy/profiles.ts';

@@ -1,13 +1,13 @@
 import type { Written } from '../../common/problems.ts';
-import { parseJson } from '../../targets/request/json.ts';
+import { parseJson } from '../../targets/request/parse-json-request.ts';
 import { bodyFromFile, bodyOf, bytesOf, joinBodies } from '../../transport/body.ts';
 import { formBody, parseFormField } from '../../transport/form.ts';
 import { encodeComponent } from '../../transport/request-target.ts';
 import type { Body } from '../../transport/request.ts';
 import { type ArgumentsOf, isStdinPath, type Use } from '../arguments.ts';
-import type { HTTP_FLAGS } from '../flags/http.ts';
+import type { HTTP_FLAGS } from '../flags/http-flags.ts';
 import { known } from './http-from-job.ts';
-import type { RunningOptions } from './running.ts';
+import type { RunningOptions } from './read-job.ts';
 
 export type HttpArguments = ArgumentsOf<typeof HTTP_FLAGS>;
 type BodyUse = Use<keyof typeof HTTP_FLAGS>;

@@ -10,12 +10,12 @@ import { withQuery } from '../../transport/request-target.ts';
 import { type Body, type Header, headerValue, isIdempotent, type Request } from '../../transport/request.ts';
 import { authorizationIn } from '../../transport/secrets.ts';
 import type { Address } from '../../transport/url.ts';
-import { USER_AGENT } from './connection.ts';
-import { authorizationFor, checkUser, readHeaderFlags } from './headers.ts';
 import { checkJson, type HttpArguments, NO_ITEM, readRequestBody } from './http-body.ts';
 import { known, readJobHeaders, schedulerHeaders } from './http-from-job.ts';
 import { readAddresses } from './http-url.ts';
-import type { RunningOptions } from './running.ts';
+import { authorizationFor, checkUser, readHeaderFlags } from './read-headers.ts';
+import type { RunningOptions } from './read-job.ts';
+import { USER_AGENT } from './read-transport.ts';
 
 export interface RequestMaker extends Address {
   /** Called for each run of attempts. What it returns is called for each attempt. */

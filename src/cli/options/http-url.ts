@@ -4,7 +4,7 @@ import type { JobRequest } from '../../config/declaration.ts';
 import { hasRawBytes, toBytes } from '../../system/bytes.ts';
 import { encodeComponent, normalizeTarget, splitTarget } from '../../transport/request-target.ts';
 import { type Address, parseUrl } from '../../transport/url.ts';
-import { PLACEHOLDER } from '../flags/each.ts';
+import { PLACEHOLDER } from '../flags/each-flags.ts';
 import type { HttpArguments } from './http-body.ts';
 import { known } from './http-from-job.ts';
 

@@ -3,16 +3,16 @@ import { systemClock } from '../../common/clock.ts';
 import type { Target } from '../../engine/target.ts';
 import type { Resolved } from '../../policy/policy.ts';
 import { NO_RULES } from '../../policy/success.ts';
-import { Status } from '../../report/run/status.ts';
+import { Status } from '../../report/run/status-lines.ts';
 import { destinationFor } from '../../targets/http/destination.ts';
 import type { GrpcAddress, HttpAddress } from '../../targets/wait/address.ts';
 import { layerHeaders } from '../../transport/headers.ts';
 import type { Header } from '../../transport/request.ts';
 import type { ArgumentsOf } from '../arguments.ts';
-import type { WAIT_FLAGS } from '../flags/wait.ts';
-import { readTransport, USER_AGENT } from './connection.ts';
-import { authorizationFor, checkUser, readHeaderFlags } from './headers.ts';
-import { readSuccessRules } from './success.ts';
+import type { WAIT_FLAGS } from '../flags/wait-flags.ts';
+import { authorizationFor, checkUser, readHeaderFlags } from './read-headers.ts';
+import { readSuccessRules } from './read-success.ts';
+import { readTransport, USER_AGENT } from './read-transport.ts';
 
 export type WaitArguments = ArgumentsOf<typeof WAIT_FLAGS>;
 /** `deliver` is only for a target that has failed, and shows its last error body. */

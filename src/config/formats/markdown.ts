@@ -1,5 +1,5 @@
 import markdownIt from 'markdown-it';
-import { tooDense } from './unreadable.ts';
+import { tooDense } from './unreadable-error.ts';
 
 const MOST_LINES = 1_000_000;
 const MOST_TOKENS = 500_000;

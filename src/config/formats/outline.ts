@@ -1,6 +1,6 @@
 // A rough tree of YAML or JSON that no parser takes. It shows whether there is a policy, and never gives a value.
 import type { Tree } from './tree.ts';
-import { DEEPEST_NESTING, tooDense } from './unreadable.ts';
+import { DEEPEST_NESTING, tooDense } from './unreadable-error.ts';
 
 interface Draft {
   key: string;

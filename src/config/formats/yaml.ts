@@ -13,7 +13,7 @@ import {
 } from 'yaml';
 import { type Excerpt, withLineStarts } from './excerpt.ts';
 import type { Tree } from './tree.ts';
-import { DEEPEST_NESTING, tooDeep, tooDense, Unreadable, type Used } from './unreadable.ts';
+import { DEEPEST_NESTING, tooDeep, tooDense, Unreadable, type Used } from './unreadable-error.ts';
 
 /** How many nodes a file's aliases may stand for. */
 const MOST_ALIASED_NODES = 1_000_000;

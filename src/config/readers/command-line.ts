@@ -1,8 +1,8 @@
 // Splits a command's words as gcloud does.
 import { closestName } from '../../common/suggest.ts';
-import type { Finding } from '../../rules/list.ts';
-import type { Argument } from '../formats/shell/words.ts';
-import { GCLOUD_COMMANDS } from '../services/list.ts';
+import type { Finding } from '../../rules/all-rules.ts';
+import type { Argument } from '../formats/shell/shell-word.ts';
+import { GCLOUD_COMMANDS } from '../services/all-services.ts';
 import { type GcloudCommand, takesNoValue } from '../services/shared/gcloud-flags.ts';
 import type { GcloudFlag } from '../services/shared/gcloud.ts';
 

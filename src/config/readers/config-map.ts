@@ -1,12 +1,12 @@
 // The config files that a Kubernetes ConfigMap holds as text.
 import { PROTOBUF_DURATIONS } from '../../policy/duration-syntax.ts';
 import type { Declaration } from '../declaration.ts';
-import { treesOf } from '../formats/data.ts';
 import { itemsAt, member, type Tree } from '../formats/tree.ts';
-import { isSyntaxError, Unreadable, type Used } from '../formats/unreadable.ts';
+import { isSyntaxError, Unreadable, type Used } from '../formats/unreadable-error.ts';
+import { treesOf } from '../formats/yaml-or-json.ts';
 import { DATA_POLICY } from '../prefilters.ts';
 import type { Context } from '../services/service.ts';
-import { unknownValue } from '../services/shared/values.ts';
+import { unknownValue } from '../services/shared/tree-values.ts';
 import { policiesWithin } from './recognize.ts';
 
 /** In a text that cannot be parsed, this much shows an Envoy policy. */

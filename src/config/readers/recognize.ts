@@ -1,7 +1,7 @@
 // Finds the policies in a YAML or JSON document by offering each object to the services.
 import { type Declaration, fileName } from '../declaration.ts';
 import { member, type Tree } from '../formats/tree.ts';
-import { SERVICES } from '../services/list.ts';
+import { SERVICES } from '../services/all-services.ts';
 import type { Context } from '../services/service.ts';
 import { readFlagsFile, readFragment } from './fragments.ts';
 

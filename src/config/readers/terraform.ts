@@ -1,11 +1,11 @@
 import type { Declaration, Search } from '../declaration.ts';
-import { Budget, CALL_STEPS, MOST_STEPS } from '../formats/terraform/budget.ts';
-import { plannedResources } from '../formats/terraform/plan.ts';
 import { folderAt, Project } from '../formats/terraform/project.ts';
 import { type Resource, terraformResources } from '../formats/terraform/resources.ts';
+import { plannedResources } from '../formats/terraform/show-json.ts';
+import { Budget, CALL_STEPS, MOST_STEPS } from '../formats/terraform/step-budget.ts';
 import { member, type Tree } from '../formats/tree.ts';
 import { LOCAL_MODULE, TERRAFORM_RESOURCE } from '../prefilters.ts';
-import { TERRAFORM_READERS } from '../services/list.ts';
+import { TERRAFORM_READERS } from '../services/all-services.ts';
 import type { Context } from '../services/service.ts';
 
 const TYPES = new Set(TERRAFORM_READERS.keys());

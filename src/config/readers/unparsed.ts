@@ -1,7 +1,7 @@
 // Whether a text that cannot be parsed seems to hold a policy.
 import type { Declaration } from '../declaration.ts';
 import { outlinesOf } from '../formats/outline.ts';
-import { Unreadable } from '../formats/unreadable.ts';
+import { Unreadable } from '../formats/unreadable-error.ts';
 import { GCLOUD_COMMAND, TERRAFORM_RESOURCE } from '../prefilters.ts';
 import type { Context } from '../services/service.ts';
 import { declarationsIn } from './recognize.ts';

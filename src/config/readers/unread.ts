@@ -1,5 +1,5 @@
 // What is said of a policy that is seen, but cannot be read.
-import { Unreadable } from '../formats/unreadable.ts';
+import { Unreadable } from '../formats/unreadable-error.ts';
 
 export function notShell(language: string, line: number): Unreadable {
   const cause = `a gcloud command in ${language} is not checked`;

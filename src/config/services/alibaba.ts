@@ -3,16 +3,16 @@ import { quote } from '../../common/problems.ts';
 import { splitList } from '../../common/values.ts';
 import { ENVOY_CONDITIONS } from '../../policy/conditions.ts';
 import { PROTOBUF_DURATIONS } from '../../policy/duration-syntax.ts';
+import type { Finding } from '../../rules/all-rules.ts';
 import { notModelled } from '../../rules/codes/condition-not-modelled.ts';
 import { defaultPolicyApplies } from '../../rules/codes/disabled-still-retries.ts';
-import type { Finding } from '../../rules/list.ts';
 import type { Declaration, Value } from '../declaration.ts';
 import { jsonInText } from '../formats/json-in-text.ts';
 import { camelCase, itemsAt, member, type Tree } from '../formats/tree.ts';
 import type { Context, FieldPaths, Place, Service } from './service.ts';
 import { blockErrors, invalid, namesIn } from './shared/blocks.ts';
 import { gatewayPolicy, type GatewayRules } from './shared/gateway.ts';
-import { settingsIn, settingValue, unknownValue, withLowerCaseKeys } from './shared/values.ts';
+import { settingsIn, settingValue, unknownValue, withLowerCaseKeys } from './shared/tree-values.ts';
 
 const FIELDS: FieldPaths = { maxRetryAttempts: 'attempts', retryOn: 'retryOn', retryStatusCodes: 'httpCodes' };
 const KEYS = [...namesIn(FIELDS), 'status', 'enable'];

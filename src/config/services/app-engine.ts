@@ -11,7 +11,7 @@ import type { Context, FieldPaths, Service } from './service.ts';
 import { blockErrors, invalid, namesIn, openBlockErrors, settingNamesLike } from './shared/blocks.ts';
 import { GOOGLE_API } from './shared/google.ts';
 import { misplacedErrors, misplacedPolicies, strayBlocksIn } from './shared/misplaced.ts';
-import { durationOf, settingsIn, settingValue } from './shared/values.ts';
+import { durationOf, settingsIn, settingValue } from './shared/tree-values.ts';
 
 const WAITS: FieldPaths = {
   minBackoff: 'minBackoffSeconds',

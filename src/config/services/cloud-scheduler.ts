@@ -9,7 +9,7 @@ import { hasMember, member, type Tree } from '../formats/tree.ts';
 import type { Context, FieldPaths, GcloudCommands, GcloudFlagSet, Place, Service } from './service.ts';
 import { flagList } from './shared/gcloud-flags.ts';
 import { GOOGLE_API, googleRecognizer, inTerraform, isInCollection, readRetryConfig } from './shared/google.ts';
-import { settingValue, valueOf } from './shared/values.ts';
+import { settingValue, valueOf } from './shared/tree-values.ts';
 
 type Target = 'http' | 'pubsub' | 'app-engine';
 

@@ -4,7 +4,7 @@ import { checkEnvoyFields, ENVOY, envoy, readRouteAction } from './envoy.ts';
 import type { Service } from './service.ts';
 import { type Gateway, readRoute } from './shared/gateway.ts';
 import { isRetryBlock, misplacedPolicies, strayBlocksIn } from './shared/misplaced.ts';
-import { unknownValue } from './shared/values.ts';
+import { unknownValue } from './shared/tree-values.ts';
 
 /** What a patch leaves out comes from the route that Istio made, so Envoy's defaults do not apply. */
 const ROUTE_PATCH: Gateway = {

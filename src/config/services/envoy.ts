@@ -1,15 +1,15 @@
 import { inSeconds, PROTOBUF_DURATIONS } from '../../policy/duration-syntax.ts';
+import type { Finding } from '../../rules/all-rules.ts';
 import { fieldNotModelled } from '../../rules/codes/condition-not-modelled.ts';
 import { checkHasConditions } from '../../rules/codes/no-conditions.ts';
 import { checkDefaultRouteTimeout, DEFAULT_ROUTE_TIMEOUT } from '../../rules/codes/route-timeout.ts';
-import type { Finding } from '../../rules/list.ts';
 import type { Declaration, Value } from '../declaration.ts';
 import { hasMember, itemsAt, member, type Tree } from '../formats/tree.ts';
 import type { Context, Service } from './service.ts';
 import { likeness, missingFields, namesIn } from './shared/blocks.ts';
 import { type Gateway, readRoute } from './shared/gateway.ts';
 import { isRetryBlock, misplacedPolicies, strayBlocksIn } from './shared/misplaced.ts';
-import { settingValue } from './shared/values.ts';
+import { settingValue } from './shared/tree-values.ts';
 
 /** The rules that hold for a part of a policy too. */
 export function checkEnvoyFields(block: Tree, route: Tree): Finding[] {

@@ -1,15 +1,15 @@
 // Kubernetes' Gateway API. It leaves the growth of the waits to each gateway, and Envoy's is assumed.
 import { MILLISECOND, SECOND } from '../../common/duration.ts';
 import type { DurationSyntax } from '../../policy/duration-syntax.ts';
+import type { Finding } from '../../rules/all-rules.ts';
 import { waitsAreEnvoys } from '../../rules/codes/condition-not-modelled.ts';
-import type { Finding } from '../../rules/list.ts';
 import { itemsAt, member, type Tree } from '../formats/tree.ts';
 import type { Service } from './service.ts';
 import { invalid } from './shared/blocks.ts';
 import { type Gateway, readRoute } from './shared/gateway.ts';
 import { kubernetesObject, mayBeOfGroup } from './shared/kubernetes.ts';
 import { misplacedPolicies, strayBlocksIn } from './shared/misplaced.ts';
-import { durationOf, settingValue, unknownValue } from './shared/values.ts';
+import { durationOf, settingValue, unknownValue } from './shared/tree-values.ts';
 
 export const GATEWAY_API_DURATIONS: DurationSyntax = {
   pattern: /^(\d{1,5}(h|ms|m|s)){1,4}$/,

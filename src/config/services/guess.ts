@@ -2,7 +2,7 @@ import { lazily } from '../../common/lazily.ts';
 import { FIELD_NAMES, SETTING_NAMES } from '../../policy/fields.ts';
 import { fieldOf, type SettingName } from '../../policy/policy.ts';
 import { camelCase } from '../formats/tree.ts';
-import { SERVICES } from './list.ts';
+import { SERVICES } from './all-services.ts';
 
 function namesOf(setting: SettingName): string[] {
   const inServices = SERVICES.flatMap(({ fields }) => fields[setting]?.split('.').at(-1) ?? []);

@@ -4,14 +4,14 @@ import { suggestName } from '../../common/suggest.ts';
 import { splitList } from '../../common/values.ts';
 import { PROTOBUF_DURATIONS } from '../../policy/duration-syntax.ts';
 import { PROFILES } from '../../policy/profiles.ts';
+import type { Finding } from '../../rules/all-rules.ts';
 import { notModelled } from '../../rules/codes/condition-not-modelled.ts';
-import type { Finding } from '../../rules/list.ts';
 import type { Declaration, Value } from '../declaration.ts';
 import { member, type Tree } from '../formats/tree.ts';
 import type { Service } from './service.ts';
 import { invalid } from './shared/blocks.ts';
 import { gatewayPolicy, type GatewayRules } from './shared/gateway.ts';
-import { settingValue } from './shared/values.ts';
+import { settingValue } from './shared/tree-values.ts';
 
 const OWN_PREFIXES = ['higress.io/', 'mse.ingress.kubernetes.io/'];
 /** Where both are set, nginx's wins. */

@@ -3,8 +3,8 @@ import { BadValue, quote } from '../../common/problems.ts';
 import { splitList } from '../../common/values.ts';
 import { listWords } from '../../common/words.ts';
 import type { DurationSyntax } from '../../policy/duration-syntax.ts';
+import type { Finding } from '../../rules/all-rules.ts';
 import { retriesAreOff } from '../../rules/codes/fault-disables-retries.ts';
-import type { Finding } from '../../rules/list.ts';
 import type { Declaration } from '../declaration.ts';
 import { itemsAt, member, type Tree } from '../formats/tree.ts';
 import type { Context, Service } from './service.ts';
@@ -12,7 +12,7 @@ import { invalid, likeness, namesIn } from './shared/blocks.ts';
 import { type Gateway, readRoute } from './shared/gateway.ts';
 import { kubernetesObject, mayBeOfGroup } from './shared/kubernetes.ts';
 import { misplacedPolicies, strayBlocksIn } from './shared/misplaced.ts';
-import { settingValue } from './shared/values.ts';
+import { settingValue } from './shared/tree-values.ts';
 
 /** Those of Go's `time.ParseDuration`. */
 export const GO_DURATIONS: DurationSyntax = {

@@ -11,7 +11,7 @@ import { blockErrors, invalid, namesIn, openBlockErrors } from './shared/blocks.
 import { flagList } from './shared/gcloud-flags.ts';
 import { kubernetesObject } from './shared/kubernetes.ts';
 import { misplacedErrors } from './shared/misplaced.ts';
-import { settingsIn, unknownValue } from './shared/values.ts';
+import { settingsIn, unknownValue } from './shared/tree-values.ts';
 
 const WAITS: FieldPaths = { minBackoff: 'minimumBackoff', maxBackoff: 'maximumBackoff' };
 const COUNT: FieldPaths = { tries: 'maxDeliveryAttempts' };

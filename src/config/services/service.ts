@@ -2,7 +2,7 @@ import type { SettingName } from '../../policy/policy.ts';
 import type { ProfileName } from '../../policy/profiles.ts';
 import type { Declaration, Dialect, Source, Value } from '../declaration.ts';
 import type { Tree } from '../formats/tree.ts';
-import type { Unreadable } from '../formats/unreadable.ts';
+import type { Unreadable } from '../formats/unreadable-error.ts';
 
 /** Each setting's name in a service's retry block, in camel case. A dot leads into a nested block. */
 export type FieldPaths = Partial<Record<SettingName, string>>;

@@ -1,7 +1,7 @@
 // Workflow commands, which GitHub Actions turns into annotations.
 import type { CheckResult } from '../../check/check-paths.ts';
 import { allFindings, type PlacedFinding } from '../../check/verdict.ts';
-import { severityOf } from '../../rules/list.ts';
+import { severityOf } from '../../rules/all-rules.ts';
 import type { Severity } from '../../rules/rule.ts';
 import { printable } from '../terminal.ts';
 import { messageForCi, pathForCi } from './ci.ts';

@@ -1,7 +1,7 @@
 import type { CheckResult } from '../../check/check-paths.ts';
 import type { Review } from '../../check/review.ts';
-import { type Finding, severityOf } from '../../rules/list.ts';
-import { jsonList, type JsonObject, policyJson, seconds } from '../json.ts';
+import { type Finding, severityOf } from '../../rules/all-rules.ts';
+import { jsonList, type JsonObject, policyJson, seconds } from '../json-writer.ts';
 
 const findingJson = (finding: Finding): JsonObject => ({
   code: finding.code,

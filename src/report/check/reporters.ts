@@ -1,7 +1,7 @@
 import type { CheckResult } from '../../check/check-paths.ts';
 import type { FileFault } from '../../check/review.ts';
 import { placeOf } from '../../common/problems.ts';
-import { severityOf } from '../../rules/list.ts';
+import { severityOf } from '../../rules/all-rules.ts';
 import { STDOUT } from '../../system/output.ts';
 import { TONES } from '../findings.ts';
 import type { CheckFormat } from '../formats.ts';

@@ -1,8 +1,8 @@
 // `--list-rules`.
-import { RULES } from '../../rules/list.ts';
+import { RULES } from '../../rules/all-rules.ts';
 import type { Rule, Severity } from '../../rules/rule.ts';
 import { TONES } from '../findings.ts';
-import { jsonList } from '../json.ts';
+import { jsonList } from '../json-writer.ts';
 import { type Page, wrap } from '../terminal.ts';
 
 const ORDER: readonly Severity[] = ['error', 'warning', 'note'];

@@ -2,10 +2,10 @@
 import { version } from '../../../package.json';
 import type { CheckResult } from '../../check/check-paths.ts';
 import { allFindings, type PlacedFinding } from '../../check/verdict.ts';
-import { CODES, RULES, severityOf } from '../../rules/list.ts';
+import { CODES, RULES, severityOf } from '../../rules/all-rules.ts';
 import type { Rule } from '../../rules/rule.ts';
 import { percentEncode, toBytes } from '../../system/bytes.ts';
-import { jsonList, type JsonObject } from '../json.ts';
+import { jsonList, type JsonObject } from '../json-writer.ts';
 import { messageForCi, pathForCi } from './ci.ts';
 
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';

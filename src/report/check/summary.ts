@@ -1,7 +1,7 @@
 import type { CheckResult } from '../../check/check-paths.ts';
 import { allFindings, policyFindings } from '../../check/verdict.ts';
 import { countOf, listWords } from '../../common/words.ts';
-import { hasSeverity } from '../../rules/list.ts';
+import { hasSeverity } from '../../rules/all-rules.ts';
 import type { Severity } from '../../rules/rule.ts';
 
 /** What the flags ask of a report. */

@@ -4,7 +4,7 @@ import { policyFindings } from '../../check/verdict.ts';
 import { formatDuration } from '../../common/duration.ts';
 import { placeOf } from '../../common/problems.ts';
 import { groupDigits } from '../../common/words.ts';
-import { hasSeverity } from '../../rules/list.ts';
+import { hasSeverity } from '../../rules/all-rules.ts';
 import { alignColumns, type Alignment, tableWidth } from '../columns.ts';
 import { findingLines } from '../findings.ts';
 import { type Page, paragraph, printable, wrap } from '../terminal.ts';

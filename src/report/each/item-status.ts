@@ -1,6 +1,6 @@
 import type { Step } from '../../engine/retry.ts';
 import { say, type Tone } from '../messages.ts';
-import { Status } from '../run/status.ts';
+import { Status } from '../run/status-lines.ts';
 
 const LONGEST_NAME = 120;
 

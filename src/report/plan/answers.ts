@@ -1,7 +1,7 @@
 // The sentences that open the page. Each is undefined if its question was not asked.
 import { formatDuration, formatRounded } from '../../common/duration.ts';
 import { countOf, groupDigits, listWords } from '../../common/words.ts';
-import type { Plan } from '../../plan/plan.ts';
+import type { Plan } from '../../plan/preview.ts';
 import { explainEndless, explainStop } from '../../policy/explain.ts';
 import { FIELD_NAMES, FIELDS } from '../../policy/fields.ts';
 import { originOf } from '../../policy/policy.ts';

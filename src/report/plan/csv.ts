@@ -1,5 +1,5 @@
 import { formatSeconds } from '../../common/duration.ts';
-import { Plan } from '../../plan/plan.ts';
+import { Plan } from '../../plan/preview.ts';
 import { clockTime } from './times.ts';
 
 export function* planAsCsv(plan: Plan): Generator<string> {

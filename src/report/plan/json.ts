@@ -1,8 +1,8 @@
-import type { Plan } from '../../plan/plan.ts';
+import type { Plan } from '../../plan/preview.ts';
 import { FIELDS } from '../../policy/fields.ts';
 import { originOf } from '../../policy/policy.ts';
-import { severityOf } from '../../rules/list.ts';
-import { jsonList, jsonMembers, type JsonObject, policyJson, seconds } from '../json.ts';
+import { severityOf } from '../../rules/all-rules.ts';
+import { jsonList, jsonMembers, type JsonObject, policyJson, seconds } from '../json-writer.ts';
 import { clockTime, isoTime } from './times.ts';
 
 const memberLines = (object: JsonObject): string => `  ${jsonMembers(object).join(',\n  ')}`;

@@ -1,7 +1,7 @@
 // Retries against time. The chart for full jitter has the same scale, so that the difference shows at a glance.
 import { formatRounded } from '../../common/duration.ts';
 import { groupDigits } from '../../common/words.ts';
-import type { Curve, Load } from '../../plan/load.ts';
+import type { Curve, Load } from '../../plan/client-load.ts';
 import { type Page, paragraph, type Style } from '../terminal.ts';
 
 const ROWS = 6;

@@ -1,4 +1,4 @@
-import type { Plan } from '../../plan/plan.ts';
+import type { Plan } from '../../plan/preview.ts';
 import { CONDITION_FIELDS, shapingSettings } from '../../plan/shaping-settings.ts';
 import { FIELD_NAMES, impliedProfile } from '../../policy/fields.ts';
 import { type Field, fieldOf, type Resolved } from '../../policy/policy.ts';

@@ -1,5 +1,5 @@
 // The table format: the answers, the timeline, the settings and the findings.
-import type { Plan } from '../../plan/plan.ts';
+import type { Plan } from '../../plan/preview.ts';
 import { findingLines } from '../findings.ts';
 import { type Page, paragraph, printable, wrap } from '../terminal.ts';
 import { coverAnswer, hangAnswer, loadAnswer, oddsAnswer, scheduleAnswer, summary } from './answers.ts';

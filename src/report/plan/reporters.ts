@@ -1,5 +1,5 @@
 import { UsageError } from '../../common/problems.ts';
-import { Plan } from '../../plan/plan.ts';
+import { Plan } from '../../plan/preview.ts';
 import { isPipe } from '../../system/descriptors.ts';
 import { print, STDOUT } from '../../system/output.ts';
 import { sayWarning } from '../findings.ts';

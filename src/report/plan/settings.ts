@@ -1,5 +1,5 @@
 import { listWords } from '../../common/words.ts';
-import type { Plan } from '../../plan/plan.ts';
+import type { Plan } from '../../plan/preview.ts';
 import { FIELD_NAMES } from '../../policy/fields.ts';
 import { type Field, type Origin, originOf } from '../../policy/policy.ts';
 import { PROFILES } from '../../policy/profiles.ts';

@@ -1,7 +1,7 @@
 // Chooses which retries the table shows, so that any policy fits a screen.
 import { formatDuration, shorter } from '../../common/duration.ts';
 import { countOf, groupDigits } from '../../common/words.ts';
-import type { Plan } from '../../plan/plan.ts';
+import type { Plan } from '../../plan/preview.ts';
 import { spreadOf } from '../../policy/jitter.ts';
 import type { Retry } from '../../policy/timeline.ts';
 import { BEYOND_ALL_LIMITS } from '../../policy/waits/stretch.ts';

@@ -1,6 +1,6 @@
 import { formatDuration, formatRounded, MILLISECOND, type Nanos } from '../../common/duration.ts';
 import { groupDigits } from '../../common/words.ts';
-import type { Plan } from '../../plan/plan.ts';
+import type { Plan } from '../../plan/preview.ts';
 import { nameOutcome } from '../../policy/conditions.ts';
 import type { Retry } from '../../policy/timeline.ts';
 import type { Phase } from '../../policy/waits/stretch.ts';

@@ -1,5 +1,5 @@
 import { MILLISECOND } from '../../common/duration.ts';
-import { Plan } from '../../plan/plan.ts';
+import { Plan } from '../../plan/preview.ts';
 import type { Retry } from '../../policy/timeline.ts';
 
 export const isoTime = (time: number | null): string | null => (time === null ? null : new Date(time).toJSON());

@@ -2,9 +2,9 @@
 import { DAY, formatDuration, MILLISECOND, type Nanos, SECOND } from '../../common/duration.ts';
 import { Problems, UsageError } from '../../common/problems.ts';
 import { snakeCase } from '../../config/formats/tree.ts';
-import { SERVICES } from '../../config/services/list.ts';
+import { SERVICES } from '../../config/services/all-services.ts';
 import type { FieldPaths } from '../../config/services/service.ts';
-import type { Plan } from '../../plan/plan.ts';
+import type { Plan } from '../../plan/preview.ts';
 import { inSeconds, PROTOBUF_DURATIONS } from '../../policy/duration-syntax.ts';
 import { BACKOFF_FIELDS, FIELD_NAMES, SETTING_NAMES } from '../../policy/fields.ts';
 import { fieldOf, originOf, type Policy, type Resolved, type SettingName } from '../../policy/policy.ts';

@@ -2,7 +2,7 @@ import type { Clock } from '../../common/clock.ts';
 import { toMilliseconds } from '../../common/duration.ts';
 import type { Observer, Step } from '../../engine/retry.ts';
 import { writeAllSync } from '../../system/output.ts';
-import { type JsonObject, seconds, toJson } from '../json.ts';
+import { type JsonObject, seconds, toJson } from '../json-writer.ts';
 
 /** Appends a JSON line for each attempt, in one write, so that several runs can share the file. */
 export class EventLog implements Observer {

@@ -8,7 +8,7 @@ import { CURL, RequestFailure, TooLarge } from '../../transport/failure.ts';
 import { readBody } from '../../transport/read-body.ts';
 import type { Header, Request, Response } from '../../transport/request.ts';
 import type { Result } from '../request/attempt.ts';
-import { frame, unframe, UnreadableMessage } from './messages.ts';
+import { frame, unframe, UnreadableMessage } from './framing.ts';
 import { resultOfBadReply, resultOfBreakage, resultOfResponse } from './status.ts';
 
 export interface Channel {

@@ -1,8 +1,8 @@
 import type { Root } from 'protobufjs';
 import { BadValue, messageOf } from '../../common/problems.ts';
 import { call, type CallContext, CallFailure } from './call.ts';
-import { importsOf, nameOf, schemaFromDescriptors } from './descriptors.ts';
 import { readField, writeField } from './envelope.ts';
+import { importsOf, nameOf, schemaFromDescriptors } from './protosets.ts';
 import { resultOfStatus } from './status.ts';
 
 /** The messages are the same in both. */

@@ -1,8 +1,8 @@
 import type { Type } from 'protobufjs';
 import protojson from 'protobufjs/ext/protojson.js';
 import { BadValue, messageOf } from '../../common/problems.ts';
-import { parseJson } from '../request/json.ts';
-import { isObject, replaceScalars, typeNameIn } from './fields.ts';
+import { parseJson } from '../request/parse-json-request.ts';
+import { isObject, replaceScalars, typeNameIn } from './walk-fields.ts';
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/gi;
 /** A number, in quotes or not, that a double may not hold exactly. */

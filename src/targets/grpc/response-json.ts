@@ -1,7 +1,7 @@
 import protobuf, { type Root } from 'protobufjs';
 import protojson from 'protobufjs/ext/protojson.js';
 import { messageOf } from '../../common/problems.ts';
-import { replaceScalars } from './fields.ts';
+import { replaceScalars } from './walk-fields.ts';
 
 const MOST_FLOAT_DIGITS = 9;
 

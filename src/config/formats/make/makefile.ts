@@ -1,8 +1,8 @@
 // Reads a GNU Makefile as far as its variables and recipes.
 import { type Excerpt, joinExcerpts, onLine, replaceIn, sliceOf, wholeLines } from '../excerpt.ts';
-import type { Budget } from '../shell/budget.ts';
-import { placeholder } from '../shell/words.ts';
-import { endOfReference, MakeVariables } from './variables.ts';
+import type { Budget } from '../shell/shell-budget.ts';
+import { placeholder } from '../shell/shell-word.ts';
+import { endOfReference, MakeVariables } from './make-variables.ts';
 
 const ASSIGNMENT = /^((?:(?:export|override|private)\s+){0,3})([^\s:=#+?!]+)\s*(:{0,3}=|[?+!]=)[ \t]*(.*)$/s;
 const DEFINE = /^(?:(?:export|override|private)\s+){0,3}define\s+([^\s:=+?]+)/;

@@ -1,5 +1,5 @@
 // Arithmetic is not worked out, but it can assign.
-import type { Budget } from './budget.ts';
+import type { Budget } from './shell-budget.ts';
 import type { Variables } from './variables.ts';
 
 const TOKEN = /\$\{?\w+\}?|\w+|\+\+|--|(?:<<|>>|[-+*/%&|^:])?=(?![=~])|[=!<>]=|\S/g;

@@ -2,8 +2,8 @@
 import { bareNamesIn } from './arithmetic.ts';
 import type { Expander } from './expand.ts';
 import type { ShellNode } from './node.ts';
+import { EMPTY, joinWords, unknownList, unknownWord, type Word } from './shell-word.ts';
 import { type Contents, PARAMETERS, type Variables } from './variables.ts';
-import { EMPTY, joinWords, unknownList, unknownWord, type Word } from './words.ts';
 
 /** With no value, it assigns something that cannot be known. */
 interface Assignment {

@@ -1,9 +1,9 @@
 // Expands words as bash would, as far as that can be done without running anything.
 import { forgetAssignedIn } from './arithmetic.ts';
-import type { Budget } from './budget.ts';
 import type { ShellNode } from './node.ts';
+import type { Budget } from './shell-budget.ts';
+import { type Argument, EMPTY, joinWords, literalWord, unknownList, unknownWord, type Word } from './shell-word.ts';
 import { PARAMETERS, type Variables } from './variables.ts';
-import { type Argument, EMPTY, joinWords, literalWord, unknownList, unknownWord, type Word } from './words.ts';
 
 /** Text, or the gap that ends a word. */
 type Piece = Word | 'gap';

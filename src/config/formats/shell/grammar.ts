@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { Language, Parser, type Tree } from 'web-tree-sitter';
 import { lazily } from '../../../common/lazily.ts';
 import { setV8Flags } from '../../../system/v8-settings.ts';
-import { Unreadable } from '../unreadable.ts';
+import { Unreadable } from '../unreadable-error.ts';
 
 /** `deadline` is a time of `performance.now()`. */
 export type Parse = (text: string, deadline: number) => Tree;

@@ -1,5 +1,5 @@
 import type { ShellNode } from './node.ts';
-import type { Argument } from './words.ts';
+import type { Argument } from './shell-word.ts';
 
 /** A wanted command that is handed on as text, as to `eval` or `ssh`. */
 export interface Handover {

@@ -1,17 +1,17 @@
 // Follows a script from top to bottom to learn what its commands would be given. Nothing is run.
 import type { Excerpt } from '../excerpt.ts';
-import { DEEPEST_NESTING, tooDeep, Unreadable } from '../unreadable.ts';
+import { DEEPEST_NESTING, tooDeep, Unreadable } from '../unreadable-error.ts';
 import { bareNamesIn } from './arithmetic.ts';
 import { Assigner } from './assignments.ts';
-import type { Budget } from './budget.ts';
+import { type Definitions, Functions, RUNS_UNSEEN_CODE } from './definitions.ts';
 import { Expander } from './expand.ts';
-import { type Definitions, Functions, RUNS_UNSEEN_CODE } from './functions.ts';
 import type { Parse } from './grammar.ts';
 import { type Handover, Handovers, ONLY_PRINTS } from './handovers.ts';
 import type { ShellNode } from './node.ts';
-import { parseScript } from './parse.ts';
+import { parseScript } from './parse-script.ts';
+import type { Budget } from './shell-budget.ts';
+import type { Argument, Word } from './shell-word.ts';
 import { Variables } from './variables.ts';
-import type { Argument, Word } from './words.ts';
 
 export interface Command<Meaning = unknown> {
   readonly meaning: Meaning;

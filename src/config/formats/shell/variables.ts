@@ -1,4 +1,4 @@
-import { unknownList, type Word } from './words.ts';
+import { unknownList, type Word } from './shell-word.ts';
 
 /** A plain variable is an array of one, as it is in bash. Undefined if the script has not set it. */
 export type Contents = readonly Word[] | 'unknown' | undefined;

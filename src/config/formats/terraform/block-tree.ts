@@ -1,10 +1,19 @@
 // Evaluates a resource's block into a tree.
 import type { Tree } from '../tree.ts';
-import { REPORT_STEPS } from './budget.ts';
 import { binding, evaluate, type Scope } from './evaluate.ts';
-import { NUMBER_FIELDS, RETRY_BLOCKS } from './schema.ts';
+import { NUMBER_FIELDS, RETRY_BLOCKS } from './provider-schemas.ts';
+import { REPORT_STEPS } from './step-budget.ts';
 import { type Attribute, attributeOf, type Block } from './syntax.ts';
-import { asNumber, asText, entriesOf, type HclValue, itemsOf, measure, Unknown, unknownIn } from './values.ts';
+import {
+  asNumber,
+  asText,
+  entriesOf,
+  type HclValue,
+  itemsOf,
+  measure,
+  Unknown,
+  unknownIn,
+} from './terraform-values.ts';
 
 const META_ARGUMENTS = new Set(['for_each', 'count', 'depends_on', 'provider']);
 const TREE_STEPS = 3;

@@ -1,9 +1,19 @@
 // Converts a variable's value to its declared type.
-import type { Budget } from './budget.ts';
 import { evaluate, fixedScope } from './evaluate.ts';
+import type { Budget } from './step-budget.ts';
 import type { Expression } from './syntax.ts';
+import {
+  asBool,
+  asNumber,
+  asText,
+  HclSet,
+  type HclValue,
+  itemsOf,
+  measure,
+  orUnknown,
+  Unknown,
+} from './terraform-values.ts';
 import { setOf, unify } from './unify.ts';
-import { asBool, asNumber, asText, HclSet, type HclValue, itemsOf, measure, orUnknown, Unknown } from './values.ts';
 
 const PRIMITIVES = new Map<string, (value: HclValue) => HclValue | undefined>([
   ['any', (value) => value],

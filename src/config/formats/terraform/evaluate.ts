@@ -1,10 +1,9 @@
 // An expression has the value that Terraform would give it, or is Unknown. scripts/terraform/compare.mjs tests that.
-import { DEEPEST_NESTING } from '../unreadable.ts';
-import type { Budget } from './budget.ts';
+import { DEEPEST_NESTING } from '../unreadable-error.ts';
 import { costOf, mayBeRefused, mayNotConvert, OPERATIONS } from './functions.ts';
 import { parseNumber } from './numbers.ts';
+import type { Budget } from './step-budget.ts';
 import type { Expression, ExpressionOf, Step } from './syntax.ts';
-import { haveOneType, unify } from './unify.ts';
 import {
   asBool,
   asNumber,
@@ -17,7 +16,8 @@ import {
   Missing,
   orUnknown,
   Unknown,
-} from './values.ts';
+} from './terraform-values.ts';
+import { haveOneType, unify } from './unify.ts';
 
 interface Binding {
   readonly name: string | undefined;

@@ -6,12 +6,12 @@ import { unlessRefused } from '../../../system/errors.ts';
 import { LARGEST_FILE, readUpTo } from '../../../system/files.ts';
 import { listFolder } from '../../../system/folders.ts';
 import { textOf } from '../../../system/text.ts';
-import { Unreadable } from '../unreadable.ts';
-import { type Budget, OverBudget } from './budget.ts';
+import { Unreadable } from '../unreadable-error.ts';
+import { parseFile } from './parse-hcl.ts';
 import { jsonConfiguration, jsonVariables } from './parse-json.ts';
-import { parseFile } from './parse.ts';
+import { type Budget, OverBudget } from './step-budget.ts';
 import type { Block, Body, Expression } from './syntax.ts';
-import { sortedTexts } from './values.ts';
+import { sortedTexts } from './terraform-values.ts';
 
 /** Terraform skips hidden files. */
 export const isConfigName = (name: string): boolean => /^[^.].*\.(tf|tofu)(\.json)?$/.test(name);

@@ -1,6 +1,5 @@
 // The operators and functions that retry settings and requests are commonly written with.
 import { add, divide, type HclNumber, isNumber, multiply, negate, remainder, scaled, subtract } from './numbers.ts';
-import { haveOneType, setOf, unify } from './unify.ts';
 import {
   asBool,
   asJson,
@@ -14,7 +13,8 @@ import {
   measure,
   Missing,
   Unknown,
-} from './values.ts';
+} from './terraform-values.ts';
+import { haveOneType, setOf, unify } from './unify.ts';
 
 /** Undefined where the result cannot be told. `source` is the call as it is written. */
 type Operation = (args: readonly HclValue[], source: string) => HclValue | undefined;

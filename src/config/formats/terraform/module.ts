@@ -1,10 +1,10 @@
 // The variables and locals of one use of a module.
-import type { Budget } from './budget.ts';
 import { convert } from './convert.ts';
 import { evaluate, fixedScope, type Scope } from './evaluate.ts';
 import type { Definitions, Folder } from './folder.ts';
+import type { Budget } from './step-budget.ts';
 import { attributeOf, type Block, type Expression } from './syntax.ts';
-import { asBool, type HclValue, Unknown } from './values.ts';
+import { asBool, type HclValue, Unknown } from './terraform-values.ts';
 
 /** The value that a variable is given, if it is given one. */
 export type Inputs = (name: string) => HclValue | undefined;

@@ -1,9 +1,9 @@
 // Terraform's JSON syntax, as in main.tf.json and terraform.tfvars.json.
-import { jsonTrees } from '../json.ts';
+import { jsonTrees } from '../commented-json.ts';
 import type { Tree } from '../tree.ts';
-import type { Budget } from './budget.ts';
-import { parseTemplate } from './parse.ts';
-import { NESTED_BLOCKS } from './schema.ts';
+import { parseTemplate } from './parse-hcl.ts';
+import { NESTED_BLOCKS } from './provider-schemas.ts';
+import type { Budget } from './step-budget.ts';
 import { type Attribute, type Block, type Body, type Expression, stringLiteral } from './syntax.ts';
 
 const LABEL_COUNTS = new Map(Object.entries({ resource: 2, module: 1, variable: 1, locals: 0 }));

@@ -1,9 +1,9 @@
 // What one run knows of all its Terraform files: which folders call which, and how much work is left.
 import { basename, dirname, join, relative } from 'node:path';
 import { realPathOf } from '../../../system/folders.ts';
-import { Unreadable } from '../unreadable.ts';
-import { Budget, CALL_STEPS, MOST_STEPS } from './budget.ts';
+import { Unreadable } from '../unreadable-error.ts';
 import { Folder, isConfigName } from './folder.ts';
+import { Budget, CALL_STEPS, MOST_STEPS } from './step-budget.ts';
 import { attributeOf, type Block } from './syntax.ts';
 
 /** Any file may take this much work, and a step for each character. More comes out of a reserve that all share. */

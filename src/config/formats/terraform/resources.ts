@@ -1,18 +1,18 @@
 // The resources that a file makes: its own, and those of the local modules that it calls.
 import { basename, join } from 'node:path';
-import type { Finding } from '../../../rules/list.ts';
+import type { Finding } from '../../../rules/all-rules.ts';
 import type { Tree } from '../tree.ts';
-import { Unreadable } from '../unreadable.ts';
+import { Unreadable } from '../unreadable-error.ts';
 import { iterating, treeOfBlock } from './block-tree.ts';
-import { type Budget, CALL_STEPS, REPORT_STEPS } from './budget.ts';
 import { evaluate, type Scope } from './evaluate.ts';
 import { addressOf, definitionsIn, type Folder, isOverrideName, parseNamed } from './folder.ts';
 import { moduleScope, rootInputs } from './module.ts';
 import { onLine, overridden } from './overrides.ts';
 import { calledFolder, type Project } from './project.ts';
+import { type Budget, CALL_STEPS, REPORT_STEPS } from './step-budget.ts';
 import { attributeOf, type Block } from './syntax.ts';
+import { asNumber, asText, entriesOf } from './terraform-values.ts';
 import { validationErrors } from './validate.ts';
-import { asNumber, asText, entriesOf } from './values.ts';
 
 /** One instance of a resource, with its expressions evaluated. */
 export interface Resource {

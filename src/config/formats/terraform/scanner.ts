@@ -1,5 +1,5 @@
-import { DEEPEST_NESTING, tooDeep, Unreadable } from '../unreadable.ts';
-import type { Budget } from './budget.ts';
+import { DEEPEST_NESTING, tooDeep, Unreadable } from '../unreadable-error.ts';
+import type { Budget } from './step-budget.ts';
 
 const BLANK_IN_LINE = /[ \t\r]+|(?:#|\/\/)[^\n]*|\/\*[^]*?\*\//y;
 const BLANK = /[ \t\r\n]+|(?:#|\/\/)[^\n]*|\/\*[^]*?\*\//y;

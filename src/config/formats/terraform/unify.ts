@@ -1,7 +1,16 @@
 // Terraform converts the results of a conditional, and the items of a collection, to one type. Values here carry no
 // types, so whatever the conversion might change becomes a MaybeString or an Unknown.
 import { isNumber, scaled } from './numbers.ts';
-import { asJson, asText, HclSet, type HclValue, itemsOf, MaybeString, sortedTexts, Unknown } from './values.ts';
+import {
+  asJson,
+  asText,
+  HclSet,
+  type HclValue,
+  itemsOf,
+  MaybeString,
+  sortedTexts,
+  Unknown,
+} from './terraform-values.ts';
 
 /** A null, an unknown and the items of an empty collection may have any type. */
 type Kind = 'number' | 'bool' | 'string' | 'list' | 'set' | 'map' | 'any';

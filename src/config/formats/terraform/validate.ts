@@ -1,7 +1,7 @@
 // What `terraform validate` refuses in a resource, although the service's API would take it.
-import type { Finding } from '../../../rules/list.ts';
+import type { Finding } from '../../../rules/all-rules.ts';
 import { snakeCase } from '../tree.ts';
-import { RETRY_BLOCKS } from './schema.ts';
+import { RETRY_BLOCKS } from './provider-schemas.ts';
 import type { Block } from './syntax.ts';
 
 function misspelt(name: string, line: number): Finding[] {

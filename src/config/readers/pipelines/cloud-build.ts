@@ -1,5 +1,5 @@
 import { type Excerpt, joinExcerpts, onLine, replaceIn } from '../../formats/excerpt.ts';
-import { placeholder } from '../../formats/shell/words.ts';
+import { placeholder } from '../../formats/shell/shell-word.ts';
 import { itemsAt, member, type Tree } from '../../formats/tree.ts';
 import { Environment, excerptOf, type Pipeline } from './pipeline.ts';
 

@@ -1,6 +1,6 @@
 // What the readers of CI files share.
 import { type Excerpt, onLine } from '../../formats/excerpt.ts';
-import { literalWord } from '../../formats/shell/words.ts';
+import { literalWord } from '../../formats/shell/shell-word.ts';
 import type { Tree } from '../../formats/tree.ts';
 import { GCLOUD_GROUP } from '../../prefilters.ts';
 import type { ScriptReader } from '../shell.ts';

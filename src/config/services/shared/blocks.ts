@@ -2,7 +2,7 @@
 import { quote } from '../../../common/problems.ts';
 import { closestName } from '../../../common/suggest.ts';
 import { listWords } from '../../../common/words.ts';
-import type { Finding } from '../../../rules/list.ts';
+import type { Finding } from '../../../rules/all-rules.ts';
 import { camelCase, member, snakeCase, type Tree } from '../../formats/tree.ts';
 import type { Context, FieldPaths } from '../service.ts';
 

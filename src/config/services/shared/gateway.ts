@@ -2,14 +2,14 @@
 import { splitList } from '../../../common/values.ts';
 import { parseEnvoyConditions } from '../../../policy/conditions.ts';
 import { type Profile, PROFILES } from '../../../policy/profiles.ts';
+import type { Finding } from '../../../rules/all-rules.ts';
 import { notModelled, unmodelledAmong } from '../../../rules/codes/condition-not-modelled.ts';
 import { checkStatusesHaveEffect } from '../../../rules/codes/statuses-have-no-effect.ts';
-import type { Finding } from '../../../rules/list.ts';
 import type { Declaration, Dialect, Value } from '../../declaration.ts';
 import { member, type Tree } from '../../formats/tree.ts';
 import type { Context, FieldPaths, Place } from '../service.ts';
 import { blockErrors, namesIn, nestedBlockErrors, openBlockErrors, settingNamesLike } from './blocks.ts';
-import { settingsIn } from './values.ts';
+import { settingsIn } from './tree-values.ts';
 
 /** How a gateway reads its values. */
 export interface GatewayRules extends Pick<Dialect, 'durations' | 'prepare'> {

@@ -2,13 +2,13 @@
 import { quote } from '../../../common/problems.ts';
 import { closestName } from '../../../common/suggest.ts';
 import { FIELD_NAMES } from '../../../policy/fields.ts';
+import type { Finding } from '../../../rules/all-rules.ts';
 import { checkPartialPolicy } from '../../../rules/codes/partial-policy.ts';
-import type { Finding } from '../../../rules/list.ts';
 import type { Declaration, Value } from '../../declaration.ts';
 import type { Tree } from '../../formats/tree.ts';
 import type { Context, Place } from '../service.ts';
 import { type GcloudCommand, gcloudSettings, knownFlags, takesNoValue } from './gcloud-flags.ts';
-import { valueOf } from './values.ts';
+import { valueOf } from './tree-values.ts';
 
 /** A flag with its value. The label is empty for a word that cannot be known and could be any flags. */
 export type GcloudFlag = Value & { readonly lacksValue?: boolean };

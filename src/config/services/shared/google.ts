@@ -1,14 +1,14 @@
 // What Google's resources with a `retryConfig` share, in the API, in Config Connector and in Terraform.
 import { PROTOBUF_DURATIONS } from '../../../policy/duration-syntax.ts';
 import type { ProfileName } from '../../../policy/profiles.ts';
-import type { Finding } from '../../../rules/list.ts';
+import type { Finding } from '../../../rules/all-rules.ts';
 import { type Declaration, type Dialect, fileName } from '../../declaration.ts';
 import { camelCase, member, type Tree } from '../../formats/tree.ts';
 import type { Context, FieldPaths, Place, ReadResource, Recognize } from '../service.ts';
 import { blockErrors, namesIn, openBlockErrors, settingNamesLike } from './blocks.ts';
 import { kubernetesObject } from './kubernetes.ts';
 import { misplacedErrors } from './misplaced.ts';
-import { settingsIn } from './values.ts';
+import { settingsIn } from './tree-values.ts';
 
 export const GOOGLE_API: Dialect = {
   durations: PROTOBUF_DURATIONS,

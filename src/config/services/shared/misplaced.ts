@@ -1,8 +1,8 @@
 // Finds retry blocks in places where their service does not look.
-import type { ProfileName } from '../../../policy/profiles.ts';
 import { PROTOBUF_DURATIONS } from '../../../policy/duration-syntax.ts';
+import type { ProfileName } from '../../../policy/profiles.ts';
+import type { Finding } from '../../../rules/all-rules.ts';
 import { misplaced } from '../../../rules/codes/misplaced-policy.ts';
-import type { Finding } from '../../../rules/list.ts';
 import type { Declaration } from '../../declaration.ts';
 import { camelCase, type Tree } from '../../formats/tree.ts';
 import type { Place } from '../service.ts';

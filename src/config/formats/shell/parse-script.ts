@@ -1,11 +1,11 @@
 // Copies the grammar's tree into plain objects, which are quick to walk again and need no freeing.
 import type { TreeCursor } from 'web-tree-sitter';
 import { type Excerpt, joinExcerpts, onLine, sliceOf } from '../excerpt.ts';
+import { DEEPEST_NESTING, tooDeep } from '../unreadable-error.ts';
 import type { Parse } from './grammar.ts';
 import { ShellNode } from './node.ts';
-import { DEEPEST_NESTING, tooDeep } from '../unreadable.ts';
-import type { Budget } from './budget.ts';
 import { findRepairs } from './repairs.ts';
+import type { Budget } from './shell-budget.ts';
 
 const MOST_REPAIRS = 5;
 /** How far beside a statement the end of its line is looked for. */

@@ -6,7 +6,7 @@ import type { ProfileName } from '../../policy/profiles.ts';
 import { resolvePolicy } from '../../policy/resolve.ts';
 import type { ArgumentsOf } from '../arguments.ts';
 import type { Values } from '../flags/flag.ts';
-import type { CONDITION_FLAGS, POLICY_FLAGS } from '../flags/policy.ts';
+import type { CONDITION_FLAGS, POLICY_FLAGS } from '../flags/policy-flags.ts';
 
 export interface ChosenPolicy extends Resolved, Partial<Pick<FilePolicy, 'file'>> {
   readonly seed: number | undefined;

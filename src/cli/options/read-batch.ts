@@ -1,7 +1,7 @@
 import type { Written } from '../../common/problems.ts';
 import type { ArgumentsOf } from '../arguments.ts';
-import type { EACH_FLAGS } from '../flags/each.ts';
-import type { RUNNING_FLAGS } from '../flags/running.ts';
+import type { EACH_FLAGS } from '../flags/each-flags.ts';
+import type { RUNNING_FLAGS } from '../flags/job-flags.ts';
 import { refuseSharedFiles } from './log-file.ts';
 
 export type EachArguments = ArgumentsOf<typeof EACH_FLAGS & typeof RUNNING_FLAGS>;

@@ -12,7 +12,7 @@ import { itemsAt, member, type Tree } from '../formats/tree.ts';
 import type { Context, FieldPaths, Service } from './service.ts';
 import { blockErrors, invalid, likeness, missingFields, namesIn, openBlockErrors } from './shared/blocks.ts';
 import { isRetryBlock, misplacedPolicies, strayBlocksIn } from './shared/misplaced.ts';
-import { durationOf, settingsIn, settingValue, unknownValue, withLowerCaseKeys } from './shared/values.ts';
+import { durationOf, settingsIn, settingValue, unknownValue, withLowerCaseKeys } from './shared/tree-values.ts';
 
 const FIELDS: FieldPaths = {
   tries: 'maxAttempts',

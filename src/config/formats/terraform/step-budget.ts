@@ -1,4 +1,4 @@
-import { Unreadable } from '../unreadable.ts';
+import { Unreadable } from '../unreadable-error.ts';
 
 /** A step takes under a microsecond, and about 100 bytes that are kept. */
 export const MOST_STEPS = 4_000_000;

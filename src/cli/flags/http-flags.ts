@@ -1,9 +1,9 @@
-import { EACH_FLAGS } from './each.ts';
+import { EACH_FLAGS } from './each-flags.ts';
 import { repeated, text, toggle, under, unparsed } from './flag.ts';
-import { POLICY_FLAGS } from './policy.ts';
-import { CONNECTION_FLAGS, LOCATION_FLAG, REQUEST_RETRY_FLAGS, USER_FLAG, VERBOSE_FLAG } from './requests.ts';
-import { RUNNING_FLAGS } from './running.ts';
-import { SUCCESS_FLAGS } from './success.ts';
+import { RUNNING_FLAGS } from './job-flags.ts';
+import { POLICY_FLAGS } from './policy-flags.ts';
+import { CONNECTION_FLAGS, LOCATION_FLAG, REQUEST_RETRY_FLAGS, USER_FLAG, VERBOSE_FLAG } from './request-flags.ts';
+import { SUCCESS_FLAGS } from './success-flags.ts';
 
 export const HTTP_FLAGS = {
   ...POLICY_FLAGS,

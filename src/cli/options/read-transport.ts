@@ -8,7 +8,7 @@ import type { Transport } from '../../transport/exchange.ts';
 import { proxyFor } from '../../transport/proxy.ts';
 import type { Header } from '../../transport/request.ts';
 import type { ArgumentsOf } from '../arguments.ts';
-import { CONNECTION_FLAGS } from '../flags/requests.ts';
+import { CONNECTION_FLAGS } from '../flags/request-flags.ts';
 
 export const USER_AGENT: Header = ['User-Agent', `retryctl/${version}`];
 

@@ -1,8 +1,8 @@
 import { bareNamesIn } from './arithmetic.ts';
-import type { Budget } from './budget.ts';
 import type { ShellNode } from './node.ts';
+import type { Budget } from './shell-budget.ts';
+import { unknownList, type Word } from './shell-word.ts';
 import type { Variables } from './variables.ts';
-import { unknownList, type Word } from './words.ts';
 
 interface Definition {
   readonly node: ShellNode;

@@ -4,8 +4,8 @@ import { parseChoice, parseCount, parseOneTo } from '../../common/values.ts';
 import { parseOutcomes } from '../../policy/conditions.ts';
 import { PLAN_FORMATS } from '../../report/formats.ts';
 import { optional, under, unparsed, withDefault } from './flag.ts';
-import { CONDITION_FLAGS, POLICY_FLAGS, TIME_ZONE_FLAG } from './policy.ts';
-import { UNTIL_FLAGS, untilStatusFlag } from './success.ts';
+import { CONDITION_FLAGS, POLICY_FLAGS, TIME_ZONE_FLAG } from './policy-flags.ts';
+import { UNTIL_FLAGS, untilStatusFlag } from './success-flags.ts';
 
 const MOST_CLIENTS = 1e9;
 

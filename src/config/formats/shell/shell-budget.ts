@@ -1,4 +1,4 @@
-import { Unreadable } from '../unreadable.ts';
+import { Unreadable } from '../unreadable-error.ts';
 
 /** A step is about one word. 10,000 gcloud commands take about half of this. */
 const MOST_STEPS = 3_000_000;

@@ -1,7 +1,7 @@
 // GitHub's workflows and composite actions.
 import { quote } from '../../../common/problems.ts';
 import { replaceIn } from '../../formats/excerpt.ts';
-import { placeholder } from '../../formats/shell/words.ts';
+import { placeholder } from '../../formats/shell/shell-word.ts';
 import { itemsAt, member, type Tree } from '../../formats/tree.ts';
 import { GCLOUD_COMMAND } from '../../prefilters.ts';
 import { notShell } from '../unread.ts';

@@ -1,12 +1,12 @@
 // The gcloud commands inside a YAML or JSON file.
 import type { Declaration } from '../../declaration.ts';
 import type { Tree } from '../../formats/tree.ts';
-import { Unreadable } from '../../formats/unreadable.ts';
+import { Unreadable } from '../../formats/unreadable-error.ts';
 import { GCLOUD_COMMAND } from '../../prefilters.ts';
 import type { Context } from '../../services/service.ts';
 import { ScriptReader } from '../shell.ts';
 import { readCloudBuild } from './cloud-build.ts';
-import { readGithubWorkflow } from './github.ts';
+import { readGithubWorkflow } from './github-workflow.ts';
 import { readGitlabCi } from './gitlab.ts';
 import { excerptOf, Pipeline } from './pipeline.ts';
 

@@ -1,8 +1,8 @@
 // A Makefile's variables. A function, and whatever else cannot be known, expands to a placeholder.
 import { type Excerpt, joinExcerpts, onLine, sliceOf } from '../excerpt.ts';
-import type { Budget } from '../shell/budget.ts';
-import { placeholder } from '../shell/words.ts';
-import { DEEPEST_NESTING } from '../unreadable.ts';
+import type { Budget } from '../shell/shell-budget.ts';
+import { placeholder } from '../shell/shell-word.ts';
+import { DEEPEST_NESTING } from '../unreadable-error.ts';
 
 interface Variable {
   readonly text: string;

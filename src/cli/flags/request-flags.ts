@@ -2,7 +2,7 @@
 import { parseDuration, parsePositiveDuration } from '../../common/duration.ts';
 import { readPem } from '../../transport/authorities.ts';
 import { type Flag, optional, repeated, text, toggle, under, withDefault } from './flag.ts';
-import { CONDITION_FLAGS } from './policy.ts';
+import { CONDITION_FLAGS } from './policy-flags.ts';
 
 function pemFile(kind: 'CERTIFICATE' | 'PRIVATE KEY', help: string): Flag<Buffer | undefined> {
   return optional({ value: 'file', help, parse: (path) => readPem(kind, path) });

@@ -2,13 +2,13 @@ import { systemClock } from '../../common/clock.ts';
 import type { Schedule } from '../../plan/schedule.ts';
 import type { SuccessRules } from '../../policy/success.ts';
 import { labelMessages } from '../../report/messages.ts';
-import { Status } from '../../report/run/status.ts';
+import { Status } from '../../report/run/status-lines.ts';
 import type { ArgumentsOf } from '../arguments.ts';
-import type { POLICY_FLAGS } from '../flags/policy.ts';
-import type { RUNNING_FLAGS } from '../flags/running.ts';
-import { OUTPUT_FLAGS } from '../flags/success.ts';
-import { type ChosenPolicy, type PolicyContext, readPolicy } from './policy.ts';
-import { profileFor, readSuccessRules } from './success.ts';
+import type { RUNNING_FLAGS } from '../flags/job-flags.ts';
+import type { POLICY_FLAGS } from '../flags/policy-flags.ts';
+import { OUTPUT_FLAGS } from '../flags/success-flags.ts';
+import { type ChosenPolicy, type PolicyContext, readPolicy } from './read-policy.ts';
+import { profileFor, readSuccessRules } from './read-success.ts';
 
 export type RunningArguments = ArgumentsOf<typeof POLICY_FLAGS & typeof OUTPUT_FLAGS & typeof RUNNING_FLAGS>;
 

@@ -1,14 +1,18 @@
+import { attemptsCapped } from './codes/attempts-capped.ts';
 import { badIgnoreComment } from './codes/bad-ignore-comment.ts';
 import { brokenContinuation } from './codes/broken-continuation.ts';
 import { conditionNotModelled } from './codes/condition-not-modelled.ts';
 import { countIsNoCeiling } from './codes/count-is-no-ceiling.ts';
 import { daylightSaving } from './codes/daylight-saving.ts';
+import { disabledStillRetries } from './codes/disabled-still-retries.ts';
 import { duplicateField } from './codes/duplicate-field.ts';
 import { durationHasNoEffect } from './codes/duration-has-no-effect.ts';
+import { faultDisablesRetries } from './codes/fault-disables-retries.ts';
 import { gcloudWouldRefuse } from './codes/gcloud-would-refuse.ts';
 import { invalidValue } from './codes/invalid-value.ts';
 import { linearStepUncertain } from './codes/linear-step-uncertain.ts';
 import { manyRetries } from './codes/many-retries.ts';
+import { misplacedPolicy } from './codes/misplaced-policy.ts';
 import { noConditions } from './codes/no-conditions.ts';
 import { noRetries } from './codes/no-retries.ts';
 import { noTimeToRetry } from './codes/no-time-to-retry.ts';
@@ -25,10 +29,6 @@ import { unknownFlag } from './codes/unknown-flag.ts';
 import { unreadable } from './codes/unreadable.ts';
 import { unresolved } from './codes/unresolved.ts';
 import { zeroIsDefault } from './codes/zero-is-default.ts';
-import { misplacedPolicy } from './codes/misplaced-policy.ts';
-import { disabledStillRetries } from './codes/disabled-still-retries.ts';
-import { faultDisablesRetries } from './codes/fault-disables-retries.ts';
-import { attemptsCapped } from './codes/attempts-capped.ts';
 import type { FindingOf, Severity } from './rule.ts';
 
 /** Every rule. Their checks run in this order. */

@@ -1,9 +1,9 @@
 import type { Declaration } from '../declaration.ts';
-import { treesOf } from '../formats/data.ts';
 import { hasMember, member, type Tree } from '../formats/tree.ts';
-import { isSyntaxError, nothingUsed, Unreadable } from '../formats/unreadable.ts';
+import { isSyntaxError, nothingUsed, Unreadable } from '../formats/unreadable-error.ts';
+import { treesOf } from '../formats/yaml-or-json.ts';
 import { GCLOUD_PATH, POLICY_MENTION } from '../prefilters.ts';
-import { TERRAFORM_READERS } from '../services/list.ts';
+import { TERRAFORM_READERS } from '../services/all-services.ts';
 import type { Context } from '../services/service.ts';
 import { policiesInConfigMaps } from './config-map.ts';
 import { declarationsIn } from './recognize.ts';
@@ -25,7 +25,7 @@ async function readDocuments(source: Context): Promise<Declaration[]> {
   const declarations: Declaration[][] = [];
   const lines = source.text.includes('ConfigMap') ? source.text.split('\n') : undefined;
   const pipelines = GCLOUD_PATH.test(source.text)
-    ? await (await import('./pipelines/read.ts')).PipelineReader.of(source)
+    ? await (await import('./pipelines/find-commands.ts')).PipelineReader.of(source)
     : undefined;
   const used = nothingUsed();
   for (const tree of await treesOf(source.path, source.text, used)) {

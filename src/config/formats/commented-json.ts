@@ -1,6 +1,6 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
 import type { Tree } from './tree.ts';
-import { DEEPEST_NESTING, tooDeep, tooDense, Unreadable } from './unreadable.ts';
+import { DEEPEST_NESTING, tooDeep, tooDense, Unreadable } from './unreadable-error.ts';
 
 /** Real files of the largest size have half as many. */
 const MOST_VALUES = 2_000_000;

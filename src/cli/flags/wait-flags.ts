@@ -1,8 +1,8 @@
 import { type Flag, under } from './flag.ts';
-import { POLICY_FLAGS } from './policy.ts';
-import { CONNECTION_FLAGS, LOCATION_FLAG, REQUEST_RETRY_FLAGS, USER_FLAG } from './requests.ts';
-import { RUNNING_FLAGS } from './running.ts';
-import { SUCCESS_FLAGS } from './success.ts';
+import { RUNNING_FLAGS } from './job-flags.ts';
+import { POLICY_FLAGS } from './policy-flags.ts';
+import { CONNECTION_FLAGS, LOCATION_FLAG, REQUEST_RETRY_FLAGS, USER_FLAG } from './request-flags.ts';
+import { SUCCESS_FLAGS } from './success-flags.ts';
 
 const withHelp = <T>(flag: Flag<T>, help: string): Flag<T> => ({ ...flag, help });
 

@@ -1,8 +1,8 @@
 // Terraform's own syntax. tree-sitter's grammar for it refuses valid files, such as one with `1e6`, and groups
 // operators wrongly.
-import type { Budget } from './budget.ts';
 import { bareTemplate, heredoc, quotedTemplate } from './parse-template.ts';
 import { Scanner } from './scanner.ts';
+import type { Budget } from './step-budget.ts';
 import {
   type Attribute,
   type Block,

@@ -1,8 +1,8 @@
 import { repeated, text, toggle, under } from './flag.ts';
-import { POLICY_FLAGS } from './policy.ts';
-import { CONNECTION_FLAGS, REQUEST_RETRY_FLAGS, VERBOSE_FLAG } from './requests.ts';
-import { RUNNING_FLAGS } from './running.ts';
-import { OUTPUT_FLAGS } from './success.ts';
+import { RUNNING_FLAGS } from './job-flags.ts';
+import { POLICY_FLAGS } from './policy-flags.ts';
+import { CONNECTION_FLAGS, REQUEST_RETRY_FLAGS, VERBOSE_FLAG } from './request-flags.ts';
+import { OUTPUT_FLAGS } from './success-flags.ts';
 
 export const GRPC_FLAGS = {
   ...POLICY_FLAGS,

@@ -1,8 +1,8 @@
 // The output of `terraform show -json`, for a plan or for the state. Terraform has evaluated everything in it.
 import { itemsAt, member, type Tree } from '../tree.ts';
-import { type Budget, REPORT_STEPS } from './budget.ts';
+import { RETRY_BLOCKS } from './provider-schemas.ts';
 import type { Resource } from './resources.ts';
-import { RETRY_BLOCKS } from './schema.ts';
+import { type Budget, REPORT_STEPS } from './step-budget.ts';
 
 const SERVICE_RESOURCE = /^(google|alicloud)_/;
 const UNKNOWN = '(known after apply)';

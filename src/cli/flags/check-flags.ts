@@ -1,10 +1,10 @@
 import { BadValue } from '../../common/problems.ts';
 import { parseChoice, parseList } from '../../common/values.ts';
 import { listWords } from '../../common/words.ts';
-import { SERVICES } from '../../config/services/list.ts';
+import { SERVICES } from '../../config/services/all-services.ts';
 import { CHECK_FORMATS } from '../../report/formats.ts';
+import { CODES } from '../../rules/all-rules.ts';
 import { suggestCode } from '../../rules/codes/bad-ignore-comment.ts';
-import { CODES } from '../../rules/list.ts';
 import { choice, type Flag, repeated, toggle, under, withDefault } from './flag.ts';
 
 const FRAGMENT_PROFILES = [

@@ -1,12 +1,12 @@
 import { parsePositiveDuration } from '../../common/duration.ts';
 import { parsePattern } from '../../policy/exit-rules.ts';
 import { parseSignal } from '../../system/signal-names.ts';
-import { EACH_FLAGS } from './each.ts';
+import { EACH_FLAGS } from './each-flags.ts';
 import { parseExitList } from './exit-list.ts';
 import { choice, optional, repeated, text, toggle, under, unparsed, withDefault } from './flag.ts';
-import { POLICY_FLAGS } from './policy.ts';
-import { RUNNING_FLAGS } from './running.ts';
-import { OUTPUT_FLAGS, untilStatusFlag } from './success.ts';
+import { RUNNING_FLAGS } from './job-flags.ts';
+import { POLICY_FLAGS } from './policy-flags.ts';
+import { OUTPUT_FLAGS, untilStatusFlag } from './success-flags.ts';
 
 export const RUN_FLAGS = {
   ...POLICY_FLAGS,

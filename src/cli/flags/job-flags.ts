@@ -2,7 +2,7 @@
 import { parseDuration } from '../../common/duration.ts';
 import { parseSize } from '../../common/sizes.ts';
 import { optional, text, toggle, under, unparsed, withDefault } from './flag.ts';
-import { TIME_ZONE_FLAG } from './policy.ts';
+import { TIME_ZONE_FLAG } from './policy-flags.ts';
 
 export const RUNNING_FLAGS = under('Running', {
   quiet: toggle({ short: '-q', help: 'print nothing but errors' }),

@@ -1,6 +1,6 @@
 import type { Declaration } from '../declaration.ts';
 import { Makefile } from '../formats/make/makefile.ts';
-import { Unreadable } from '../formats/unreadable.ts';
+import { Unreadable } from '../formats/unreadable-error.ts';
 import { GCLOUD_COMMAND } from '../prefilters.ts';
 import type { Context } from '../services/service.ts';
 import { Environment, Pipeline } from './pipelines/pipeline.ts';
