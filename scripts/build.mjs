@@ -84,7 +84,7 @@ function buildLoader(outputs) {
 rmSync('dist', { recursive: true, force: true });
 const results = await Promise.all([
   build({ ...WRAPPED, ...OWN_CODE, entryPoints: [MAIN], sourcemap: 'external', sourcesContent: false }),
-  build({ ...COMMON, ...OWN_CODE, entryPoints: ['src/targets/command/background-lender.ts'] }),
+  build({ ...COMMON, ...OWN_CODE, entryPoints: ['src/system/linux/background-feeder.ts'] }),
   ...Object.entries(CHUNKS).map(buildChunk),
 ]);
 await buildLoader(results.flatMap(({ metafile }) => Object.keys(metafile.outputs)));

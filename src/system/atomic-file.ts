@@ -20,7 +20,7 @@ import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { BadValue, quote } from '../common/problems.ts';
 import { codeOf, succeeds, unlessRefused } from './errors.ts';
-import { linux } from './linux.ts';
+import { linux } from './linux/system-calls.ts';
 import { WriteFailure } from './output.ts';
 import { openPrivate, openUnnamed, temporaryPath } from './temporary-file.ts';
 

@@ -2,7 +2,7 @@ import { fstatSync, openSync, readSync, statSync, type Stats, writeSync } from '
 import { isatty } from 'node:tty';
 import { lazily } from '../common/lazily.ts';
 import { succeeds, unlessRefused } from './errors.ts';
-import { linuxIfLoaded } from './linux.ts';
+import { linuxIfLoaded } from './linux/system-calls.ts';
 
 /** Node hands its children sockets where a shell would hand them pipes. */
 export function isPipe(fd: number): boolean {

@@ -1,6 +1,6 @@
 import { closeSync } from 'node:fs';
 import { unlessRefused } from './errors.ts';
-import { linux, linuxIfLoaded } from './linux.ts';
+import { linux, linuxIfLoaded } from './linux/system-calls.ts';
 import { STDERR, STDIN, STDOUT } from './output.ts';
 
 /** Whether a name look-up or a file operation is still going. */

@@ -3,10 +3,10 @@ import { closeSync, constants, openSync, readFileSync, readSync, writeSync } fro
 import { tmpdir } from 'node:os';
 import { isReadOnly } from './descriptors.ts';
 import { unlessRefused } from './errors.ts';
-import { isLinux } from './libc.ts';
-import { linux } from './linux.ts';
-import { askPerl } from './perl.ts';
+import { isLinux } from './linux/libc.ts';
+import { linux } from './linux/system-calls.ts';
 import { CHUNK_SIZE } from './pipes.ts';
+import { askPerl } from './portable/perl.ts';
 import { openPrivate } from './temporary-file.ts';
 
 const SEEK_CUR = 1;

@@ -1,7 +1,7 @@
 import { signalBit, SIGNALS, signalsIn, statusOfSignal } from '../common/signals.ts';
 import { exit } from './exit.ts';
 import { inherited } from './inherited.ts';
-import { linux } from './linux.ts';
+import { linux } from './linux/system-calls.ts';
 import { whenStalled } from './output.ts';
 import { listen, listenToOtherSignals, type SignalListener, STOP_SIGNALS } from './signal-listeners.ts';
 import { signalName } from './signal-names.ts';

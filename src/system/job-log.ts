@@ -1,7 +1,7 @@
 // Whether stdout is the log of a CI job or a Kubernetes pod, which a person reads, and not a pipe to a program.
 import { isFifo, isPipe } from './descriptors.ts';
-import { isLinux } from './libc.ts';
-import { linux } from './linux.ts';
+import { isLinux } from './linux/libc.ts';
+import { linux } from './linux/system-calls.ts';
 import { STDERR, STDOUT } from './output.ts';
 import { hasOpen, processInfo, streamOf } from './process-list.ts';
 

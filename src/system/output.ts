@@ -1,6 +1,6 @@
 import { fstatSync, write, writeSync } from 'node:fs';
 import { codeOf, reasonOf } from './errors.ts';
-import { linux, linuxIfLoaded } from './linux.ts';
+import { linux, linuxIfLoaded } from './linux/system-calls.ts';
 
 // process.stdout and process.stderr are avoided: they make a pipe non-blocking for every process that shares it.
 export const STDIN = 0;

@@ -2,9 +2,9 @@ import { closeSync, readSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { BufferPool } from './buffer-pool.ts';
 import { codeOf } from './errors.ts';
-import { linux } from './linux.ts';
+import { linux } from './linux/system-calls.ts';
 import { CHUNK_SIZE, HEAVY_TRAFFIC } from './pipes.ts';
-import { startTicking, stopTicking, type Ticking } from './ticker.ts';
+import { startTicking, stopTicking, type Ticking } from './shared-timer.ts';
 
 const smallBuffers = new BufferPool(1 << 16);
 const largeBuffers = new BufferPool(CHUNK_SIZE);

@@ -3,7 +3,7 @@ import { closeSync, constants, mkdtempSync, openSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { unlessRefused } from './errors.ts';
-import { linux, type Pipe } from './linux.ts';
+import { linux, type Pipe } from './linux/system-calls.ts';
 
 /** The most that Linux lets an ordinary user's pipe hold, and so the size of every buffer that serves one. */
 export const CHUNK_SIZE = 1 << 20;

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { constants, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { unlessRefused } from './errors.ts';
-import { isLinux } from './libc.ts';
+import { isLinux } from './linux/libc.ts';
 
 export interface ProcessInfo {
   readonly pid: number;

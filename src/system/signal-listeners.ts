@@ -1,7 +1,7 @@
 import { createHook } from 'node:async_hooks';
 import { SIGNALS } from '../common/signals.ts';
-import { isLinux } from './libc.ts';
-import { linux } from './linux.ts';
+import { isLinux } from './linux/libc.ts';
+import { linux } from './linux/system-calls.ts';
 import { firstRealTimeSignal, LAST_SIGNAL } from './signal-names.ts';
 
 export type SignalListener = (signal: number) => void;

@@ -1,7 +1,7 @@
 import { constants, openSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { unlessRefused } from './errors.ts';
-import { isLinux } from './libc.ts';
+import { isLinux } from './linux/libc.ts';
 
 const O_TMPFILE = 0o20000000 | constants.O_DIRECTORY;
 

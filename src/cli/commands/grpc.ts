@@ -1,6 +1,7 @@
 import type { Root } from 'protobufjs';
 import type { Notifier } from '../../common/notifier.ts';
 import { BadValue, quote } from '../../common/problems.ts';
+import { runAttempts } from '../../runner/run-attempts.ts';
 import { readWhole } from '../../system/files.ts';
 import { textOf } from '../../system/text.ts';
 import { type Channel, LARGEST_MESSAGE } from '../../targets/grpc/call.ts';
@@ -16,7 +17,6 @@ import { GRPC_FLAGS } from '../flags/grpc-flags.ts';
 import { readHeaderFlags } from '../options/read-headers.ts';
 import { readRunningOptions } from '../options/read-job.ts';
 import { readTransport, traceTo, USER_AGENT } from '../options/read-transport.ts';
-import { runAttempts } from '../running.ts';
 
 type GrpcArguments = ArgumentsOf<typeof GRPC_FLAGS>;
 

@@ -1,3 +1,4 @@
+import { runAttempts } from '../../runner/run-attempts.ts';
 import { HttpTarget } from '../../targets/http/http-target.ts';
 import type { Transport } from '../../transport/exchange.ts';
 import type { HttpArguments } from '../options/http-body.ts';
@@ -6,7 +7,6 @@ import { readRequests } from '../options/http-request.ts';
 import { checkEachFlags } from '../options/read-batch.ts';
 import { readRunningOptions, type RunningOptions } from '../options/read-job.ts';
 import { readTransport, traceTo } from '../options/read-transport.ts';
-import { runAttempts } from '../running.ts';
 
 function readHttp2({ flags }: HttpArguments): Transport['http2'] {
   if (flags.http2PriorKnowledge) return 'required';
@@ -45,7 +45,8 @@ export async function main(args: HttpArguments): Promise<number> {
     decode: flags.compressed,
     notifier: running.status,
   };
-  if (flags.each) return (await import('../each/requests.ts')).runEachRequest(args, running, requests, options);
+  if (flags.each)
+    return (await import('../../batch/request-items.ts')).runEachRequest(args, running, requests, options);
 
   const request = requests.sample && (await requests.of('').catch((error: unknown) => problems.catch(error)));
   const { make: makeOutput, isDone } = readOutput(args, request?.target);

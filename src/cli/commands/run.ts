@@ -1,10 +1,11 @@
 import type { Exit, ExitRules } from '../../policy/exit-rules.ts';
 import { PROFILES } from '../../policy/profiles.ts';
+import { runAttempts } from '../../runner/run-attempts.ts';
 import { hasRawBytes } from '../../system/bytes.ts';
+import type { Argv } from '../../system/child.ts';
 import { isTerminal } from '../../system/descriptors.ts';
-import { linux } from '../../system/linux.ts';
+import { linux } from '../../system/linux/system-calls.ts';
 import { STDERR } from '../../system/output.ts';
-import type { Argv } from '../../system/spawn/child.ts';
 import { CommandTarget } from '../../targets/command/command-target.ts';
 import { DroppedOutput } from '../../targets/command/dropped-output.ts';
 import { inputsFor } from '../../targets/command/inputs.ts';
@@ -15,7 +16,6 @@ import { RUN_FLAGS } from '../flags/run-flags.ts';
 import { openLogFile } from '../options/log-file.ts';
 import { checkEachFlags } from '../options/read-batch.ts';
 import { readRunningOptions } from '../options/read-job.ts';
-import { runAttempts } from '../running.ts';
 
 type RunArguments = ArgumentsOf<typeof RUN_FLAGS>;
 
@@ -76,7 +76,7 @@ export async function main(args: RunArguments): Promise<number> {
     success,
     idleTimeout: flags.idleTimeout,
   };
-  if (flags.each) return (await import('../each/commands.ts')).runEachCommand(args, running, command, dropped);
+  if (flags.each) return (await import('../../batch/command-items.ts')).runEachCommand(args, running, command, dropped);
   return runAttempts(args, running, {
     makeTarget: (supervision) =>
       new CommandTarget(command, supervision, new Stdout({ dropped, maxBuffer, notifier: status })),

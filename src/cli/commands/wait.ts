@@ -6,6 +6,7 @@ import type { Resolved } from '../../policy/policy.ts';
 import { labelMessages } from '../../report/messages.ts';
 import { EventLog } from '../../report/run/events.ts';
 import { sayWhatNeverCame, TargetState } from '../../report/run/waiting.ts';
+import type { UrlTargets, WaitArguments, WaitTarget } from '../../runner/url-targets.ts';
 import { Interrupts } from '../../system/interrupts.ts';
 import { parseWaitAddress, TARGET_FORMS, type WaitAddress } from '../../targets/wait/address.ts';
 import { lookForFile } from '../../targets/wait/file.ts';
@@ -13,7 +14,6 @@ import { tryToConnect } from '../../targets/wait/socket.ts';
 import { allowLookupsAtOnce } from '../../transport/lookup.ts';
 import { openLogFile } from '../options/log-file.ts';
 import { readPolicy } from '../options/read-policy.ts';
-import type { UrlTargets, WaitArguments, WaitTarget } from '../options/wait-urls.ts';
 
 const ATTEMPT_DEADLINE = 5n * SECOND;
 const EXIT_NEVER_CAME = 1;
@@ -48,7 +48,7 @@ function targetMaker(args: WaitArguments, resolved: Resolved): (address: WaitAdd
     if (address.kind === 'socket') {
       return { attempt: (_number, abort) => tryToConnect(address, resolved.policy, abort) };
     }
-    urls ??= await (await import('../options/wait-urls.ts')).readUrlTargets(args, resolved);
+    urls ??= await (await import('../../runner/url-targets.ts')).readUrlTargets(args, resolved);
     return address.kind === 'http' ? urls.http(address) : urls.grpc(address);
   };
 }

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import type { Notifier } from '../../common/notifier.ts';
 import { reasonOf } from '../../system/errors.ts';
 import { closeAndMoveLock, copyToTemporaryFile, moveForward, positionOf, reopen } from '../../system/file-position.ts';
-import { type AttemptInput, type Input, nameOfDescriptor } from './input.ts';
+import { type AttemptInput, type Input, nameOfDescriptor } from '../../system/input.ts';
 
 /**
  * A file that the caller has opened. The caller may be reading it too, so its position never moves back: each attempt

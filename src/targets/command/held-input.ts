@@ -1,9 +1,9 @@
 import { writeSync } from 'node:fs';
 import type { Notifier } from '../../common/notifier.ts';
-import { linux } from '../../system/linux.ts';
+import { nameOfDescriptor } from '../../system/input.ts';
+import { linux } from '../../system/linux/system-calls.ts';
 import { CHUNK_SIZE } from '../../system/pipes.ts';
 import { Spool } from '../../system/spool/spool.ts';
-import { nameOfDescriptor } from './input.ts';
 
 /** The bytes that have been taken from a pipe, kept for later attempts. */
 export class HeldInput extends Spool {

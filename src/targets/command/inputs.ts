@@ -1,12 +1,12 @@
 import type { Notifier } from '../../common/notifier.ts';
+import type { Argv } from '../../system/child.ts';
 import { areSameStream, isFifo, isPipe, isReadableFile, isReadOnly } from '../../system/descriptors.ts';
 import { sharePosition } from '../../system/file-position.ts';
 import { inherited } from '../../system/inherited.ts';
-import { linux } from '../../system/linux.ts';
+import { type AttemptInput, type Input, nameOfDescriptor } from '../../system/input.ts';
+import { linux } from '../../system/linux/system-calls.ts';
 import { STDERR, STDIN, STDOUT } from '../../system/output.ts';
-import type { Argv } from '../../system/spawn/child.ts';
 import { FileInput } from './file-input.ts';
-import { type AttemptInput, type Input, nameOfDescriptor } from './input.ts';
 
 export interface InputOptions {
   readonly hasStdin: boolean;
@@ -75,10 +75,10 @@ function kindOf(fd: number): 'pipe' | 'file' | undefined {
 async function pipeInput(fd: number, argv: Argv, { maxBuffer, notifier, readers }: InputOptions): Promise<Input> {
   const native = linux();
   const held = new (await import('./held-input.ts')).HeldInput(fd, maxBuffer, notifier);
-  if (native) return new (await import('./exact-pipe.ts')).ExactPipe(native, fd, held);
+  if (native) return new (await import('../../system/linux/exact-pipe.ts')).ExactPipe(native, fd, held);
   const isNamed = [...argv, ...inherited().environment].some((word) => word.includes(`/fd/${fd}`));
-  if (fd !== STDIN && !isNamed) return new (await import('./passed-pipe.ts')).PassedPipe(fd);
-  const pipe = new (await import('./portable-pipe.ts')).PortablePipe(fd, held, notifier);
+  if (fd !== STDIN && !isNamed) return new (await import('../../system/portable/passed-pipe.ts')).PassedPipe(fd);
+  const pipe = new (await import('../../system/portable/read-ahead-pipe.ts')).PortablePipe(fd, held, notifier);
   if (readers === 'at-once') await pipe.readToEnd();
   return pipe;
 }

@@ -2,7 +2,7 @@ import { closeSync } from 'node:fs';
 import { PipeReader } from '../../system/pipe-reader.ts';
 import { CHUNK_SIZE, makePipe } from '../../system/pipes.ts';
 import { hasOpen } from '../../system/process-list.ts';
-import { startHelper } from '../../system/spawn/start.ts';
+import { startHelper } from '../../system/start-helper.ts';
 
 /** Takes a chunk, and resolves to whether it wants more. */
 export type Sink = (chunk: Buffer) => Promise<boolean>;

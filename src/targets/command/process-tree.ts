@@ -1,7 +1,7 @@
-import { isOwnChild } from '../../system/spawn/start.ts';
+import type { Child, Descriptors } from '../../system/child.ts';
 import { STDERR, STDOUT } from '../../system/output.ts';
 import { forgetProcesses, listProcesses, type ProcessInfo, streamOf } from '../../system/process-list.ts';
-import type { Child, Descriptors } from '../../system/spawn/child.ts';
+import { isOwnChild } from '../../system/start-helper.ts';
 
 // The identity is in the name, not the value, so a retryctl inside a retryctl adds a marker and replaces none.
 const MARKER_PREFIX = `RETRYCTL_TREE_${process.pid}_`;

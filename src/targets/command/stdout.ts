@@ -1,7 +1,7 @@
 import type { Notifier } from '../../common/notifier.ts';
 import { areSameStream, isPipe, isTerminal } from '../../system/descriptors.ts';
 import { isStdoutAJobLog } from '../../system/job-log.ts';
-import { linux } from '../../system/linux.ts';
+import { linux } from '../../system/linux/system-calls.ts';
 import { ReaderLeft, STDERR, STDOUT, writeAll } from '../../system/output.ts';
 import { Spool } from '../../system/spool/spool.ts';
 import type { DroppedOutput } from './dropped-output.ts';

@@ -1,0 +1,87 @@
+import { constants, copyFileSync, existsSync, fstatSync, renameSync, statSync } from 'node:fs';
+import { checkWritable, openLog } from '../cli/options/log-file.ts';
+import { BadValue, type Problems, type Written } from '../common/problems.ts';
+import { AtomicFile, linksFrom } from '../system/atomic-file.ts';
+import { isOpenStream, isSameFile } from '../system/descriptors.ts';
+import { onUsersFile } from '../system/errors.ts';
+import { STDERR, STDIN, STDOUT, writeAllSync, WriteFailure } from '../system/output.ts';
+import { bytesToList, type Item, type Separator } from './item-splitter.ts';
+
+const DESTINATION = 'the --failed-items file';
+
+/** The `--failed-items` file. The old one stays as it is until the end, since `cat FILE |` may be reading it. */
+export class FailedItems {
+  /** Absent for a stream, which gets each item at once. */
+  readonly #draft: AtomicFile | undefined;
+  #stream: number | undefined;
+
+  constructor(
+    readonly path: string,
+    readonly separator: Separator,
+  ) {
+    const isStream =
+      linksFrom(path).some(isOpenStream) || statSync(path, { throwIfNoEntry: false })?.isFile() === false;
+    this.#draft = isStream ? undefined : new AtomicFile(path);
+  }
+
+  #writing<T>(step: () => T): T {
+    try {
+      return step();
+    } catch (error) {
+      throw new WriteFailure(DESTINATION, error);
+    }
+  }
+
+  #openStream(): number {
+    return (this.#stream ??= this.#writing(() => openLog(this.path)));
+  }
+
+  add(item: Item): void {
+    for (const bytes of bytesToList(item, this.separator)) {
+      if (this.#draft) this.#draft.append(bytes);
+      else writeAllSync(this.#openStream(), bytes, DESTINATION);
+    }
+  }
+
+  /** Copies the list that is there, and returns the copy's name. An earlier copy may hold items too, and gets a number. */
+  keepOldList(): string | undefined {
+    if (!this.#draft || !statSync(this.path, { throwIfNoEntry: false })?.size) return undefined;
+    const previous = `${this.path}.previous`;
+    let number = 1;
+    while (existsSync(`${previous}.${number}`)) number += 1;
+    this.#writing(() => {
+      if (existsSync(previous)) renameSync(previous, `${previous}.${number}`);
+      copyFileSync(this.path, previous, constants.COPYFILE_EXCL);
+    });
+    return previous;
+  }
+
+  commit(): void {
+    // A FIFO's reader waits for it to be opened.
+    if (!this.#draft) this.#openStream();
+    try {
+      this.#draft?.commit();
+    } finally {
+      this.#draft?.close();
+    }
+  }
+}
+
+/** It changes nothing yet. */
+export function readFailedItems(
+  flag: Written | undefined,
+  separator: Separator,
+  problems: Problems,
+): FailedItems | undefined {
+  return problems.parse(flag, (path) => {
+    checkWritable(path);
+    const existing = onUsersFile('write', () => statSync(path, { throwIfNoEntry: false }));
+    const isOn = (fd: number): boolean =>
+      existing?.isCharacterDevice() === false && isSameFile(existing, fstatSync(fd));
+    if (isOn(STDIN)) throw new BadValue('it is the input, which would be lost; name another file');
+    if (!isOpenStream(path) && existing?.isFile() && [STDOUT, STDERR].some(isOn)) {
+      throw new BadValue('the output goes there too; name another file');
+    }
+    return onUsersFile('write', () => new FailedItems(path, separator));
+  });
+}

@@ -1,0 +1,36 @@
+// What `run` and `http` each supply for `--each`.
+import type { Notifier } from '../common/notifier.ts';
+import type { ItemTarget } from '../engine/target.ts';
+import type { Spool } from '../system/spool/spool.ts';
+import type { StderrLines } from '../targets/command/stderr-lines.ts';
+import type { Supervision } from '../targets/command/supervise.ts';
+
+/** What an item's target is given. */
+export interface ItemContext {
+  /** How many attempts run at once. */
+  readonly jobs: number;
+  readonly supervision: Supervision;
+  readonly notifier: Notifier;
+  readonly makeSpool: () => Spool;
+  readonly toStdout: (spool: Spool) => Promise<void>;
+  readonly makeStderr: () => StderrLines;
+}
+
+export interface ItemRunner {
+  /** Undefined if the item's result is there already. Throws BadValue for an item that cannot be used. */
+  readonly begin: (item: string, context: ItemContext) => Begun | Promise<Begun | undefined>;
+  /** The item as messages and events name it. */
+  readonly nameOf: (item: string) => string;
+  readonly filesPerJob: number;
+  /** The results go to files of their own, so that none need wait for its turn. */
+  readonly savesFiles?: boolean;
+  /** Set if the targets are commands. */
+  readonly deadlineSignal?: number;
+  /** Frees what the items have shared. */
+  readonly close?: () => void;
+}
+
+interface Begun {
+  readonly target: ItemTarget;
+  readonly origin?: string;
+}

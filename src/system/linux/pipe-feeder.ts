@@ -1,0 +1,124 @@
+import { closeSync, constants, openSync, readSync } from 'node:fs';
+import { unlessRefused } from '../errors.ts';
+import { pauseFor } from '../output.ts';
+import { CHUNK_SIZE, growWithTraffic } from '../pipes.ts';
+import type { Linux } from './system-calls.ts';
+
+/** The bytes that attempts have read, this one or others. */
+export interface Replay {
+  readonly size: number;
+  /** How many have been taken from the source. That is more than `size` if some could not be kept. */
+  readonly taken: number;
+  /** Writes some of the bytes from `position` on into an empty pipe, and returns how many. */
+  sendTo(pipe: number, position: number): number;
+  keep(chunk: Buffer): void;
+}
+
+const SHORTEST_PAUSE_MS = 0.02;
+/** Each pause is this share of the time waited so far, which bounds what polling adds to it. */
+const PAUSE_SHARE = 1 / 8;
+const LONGEST_PAUSE_MS = 25;
+
+/** Holds nothing from one call to the next. */
+const scratch = Buffer.allocUnsafeSlow(CHUNK_SIZE);
+
+const millisecondsNow = (): number => Number(process.hrtime.bigint()) / 1e6;
+
+/**
+ * Fills a command's input pipe: first with the replay, and then with copies of the source's next bytes, which are
+ * taken out of the source only once the command has read them. Linux has no event for a pipe becoming empty, so it polls.
+ */
+export class Lender {
+  /** How many bytes the command has read. */
+  position = 0;
+  readonly #countTraffic: readonly ((bytes: number) => void)[];
+  /** The bytes last put into the pipe, until they are accounted for. */
+  #offered = 0;
+  #stopped = false;
+  #wake: (() => void) | undefined;
+
+  constructor(
+    readonly native: Linux,
+    readonly source: number,
+    /** The writing end of the command's pipe. */
+    readonly pipe: number,
+    readonly replay: Replay,
+  ) {
+    native.setStatusFlags(pipe, constants.O_NONBLOCK);
+    this.#countTraffic = [growWithTraffic(source), growWithTraffic(pipe)];
+  }
+
+  get #isReplaying(): boolean {
+    return this.position < this.replay.size;
+  }
+
+  async #pause(waitingSince: number): Promise<void> {
+    const length = Math.min((millisecondsNow() - waitingSince) * PAUSE_SHARE + SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS);
+    // A timer cannot be shorter than a millisecond.
+    if (length < 1) pauseFor(length);
+    await new Promise<void>((resolve) => {
+      this.#wake = resolve;
+      if (length < 1) setImmediate(resolve);
+      else setTimeout(resolve, length);
+    });
+  }
+
+  #offer(): number | 'nothing-yet' {
+    if (this.#isReplaying) return this.replay.sendTo(this.pipe, this.position);
+    if (this.position < this.replay.taken) throw new Error('another item has read more of it than can be held');
+    return this.native.peek(this.source, this.pipe, scratch);
+  }
+
+  /** Accounts for the offer, of which `unread` bytes were not read. */
+  #account(unread: number): void {
+    const read = this.#offered - unread;
+    this.#offered = 0;
+    const stillInSource = this.position + read - this.replay.taken;
+    if (stillInSource > 0) {
+      // Another process may have read from the source meanwhile.
+      const available = Math.min(stillInSource, this.native.bytesUnread(this.source));
+      this.replay.keep(scratch.subarray(0, available && readSync(this.source, scratch, 0, available, null)));
+    }
+    this.position = Math.min(this.position + read, this.replay.taken);
+    for (const count of this.#countTraffic) count(read);
+  }
+
+  /** Empties the pipe in one read, so that each byte is known to have been read or not, and accounts for the offer. */
+  withdraw(): void {
+    if (this.#offered === 0) return;
+    const openReader = (): number => openSync(`/proc/self/fd/${this.pipe}`, constants.O_RDONLY | constants.O_NONBLOCK);
+    const reader = this.native.isHungUp(this.pipe) ? undefined : unlessRefused(openReader);
+    if (reader === undefined) return this.#account(this.native.bytesUnread(this.pipe));
+    const unread = unlessRefused(() => readSync(reader, scratch)) ?? 0;
+    closeSync(reader);
+    this.#account(unread);
+  }
+
+  /** Resolves to whether the input has ended, and to false after `stop` or when no one is left to read. */
+  async run(): Promise<boolean> {
+    const { native, source, pipe } = this;
+    for (
+      let waitingSince = millisecondsNow();
+      !this.#stopped && !native.isHungUp(pipe);
+      await this.#pause(waitingSince)
+    ) {
+      if (this.#offered > 0 && native.bytesUnread(pipe) === 0) {
+        this.#account(0);
+        waitingSince = millisecondsNow();
+      } else if (this.replay.taken + native.bytesUnread(source) < this.position + this.#offered) {
+        // Another process has read those bytes from the source, so the command must not get them too.
+        this.withdraw();
+      }
+      if (this.#offered > 0) continue;
+      const offered = this.#offer();
+      if (offered === 0) return true;
+      if (offered !== 'nothing-yet') [this.#offered, waitingSince] = [offered, millisecondsNow()];
+    }
+    return false;
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    this.#wake?.();
+  }
+}

@@ -1,0 +1,31 @@
+import { closeSync, openSync } from 'node:fs';
+import { unlessRefused } from '../errors.ts';
+import { processInfo } from '../process-list.ts';
+import type { Linux } from './system-calls.ts';
+
+/**
+ * An interactive shell takes the terminal for a process group of its own. When it stops, as on `suspend`, the caller's
+ * shell knows nothing of that and waits for ever, unless retryctl stops too.
+ */
+export class Suspender {
+  /** The group that has had the terminal. After `bg` it stops again, at its first read. */
+  #ownerOfTerminal: number | undefined;
+
+  constructor(readonly native: Linux) {}
+
+  /** Stops retryctl along with such a command, and resumes the command when retryctl is resumed. */
+  followStop(pid: number): void {
+    const [command, own] = [processInfo(pid), processInfo(process.pid)];
+    if (!command || !own || command.group === own.group) return;
+    if (command.group === own.foregroundGroup) this.#ownerOfTerminal = command.group;
+    if (command.group !== this.#ownerOfTerminal) return;
+    // This returns on SIGCONT, or at once if there is no shell to send one.
+    process.kill(process.pid, 'SIGTSTP');
+    unlessRefused(() => {
+      const terminal = openSync('/dev/tty', 'r');
+      if (processInfo(process.pid)?.foregroundGroup === own.group) this.native.giveTerminal(terminal, command.group);
+      closeSync(terminal);
+    });
+    unlessRefused(() => process.kill(-command.group, 'SIGCONT'));
+  }
+}
