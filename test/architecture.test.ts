@@ -10,7 +10,7 @@ const MAY_IMPORT = {
   rules: ['policy', 'common'],
   plan: ['rules', 'policy', 'common'],
   engine: ['policy', 'common'],
-  system: ['targets', 'common'],
+  system: ['common'],
   transport: ['system', 'engine', 'policy', 'common'],
   targets: ['transport', 'system', 'engine', 'policy', 'common'],
   config: ['system', 'plan', 'rules', 'policy', 'common'],

@@ -49,7 +49,7 @@ test('50 runs at once keep their data apart, and share one events file', async (
 
 test('2,500 attempts leak no descriptors, listeners or memory', async ({ box }) => {
   // Every attempt uses all three pipes and a deadline. Two of them ask retryctl to measure itself, once its
-  // witness has started. A second collection waits for the first to free buffers, which it does on another thread.
+  // detector has started. A second collection waits for the first to free buffers, which it does on another thread.
   // The first writes enough to need a socket, with which libuv opens one spare descriptor for good.
   box.write({
     'probe.cjs': `const fs = require('fs');

@@ -6,7 +6,7 @@ import type { Verdict } from '../policy/decide.ts';
 export type Refusal = 'cancelled' | 'retry-after-too-long';
 
 /** One item's place in the queue. */
-export interface Claim {
+export interface QueueEntry {
   /** Lower numbers go first, so a retry goes before any later item. */
   readonly index: number;
   /** The server that it asks, if it is known. */
@@ -40,9 +40,9 @@ class Pace {
 }
 
 /** Decides when each attempt may start: by the free slots, the rate, and the pauses that servers ask for. */
-export class Turns {
-  readonly #running = new Set<Claim>();
-  readonly #queue: { readonly claim: Claim; readonly answer: (refusal: Refusal | null) => void }[] = [];
+export class AttemptQueue {
+  readonly #running = new Set<QueueEntry>();
+  readonly #queue: { readonly entry: QueueEntry; readonly answer: (refusal: Refusal | null) => void }[] = [];
   readonly #pauses = new Map<string | undefined, Pause>();
   readonly #pace: Pace | undefined;
   #cancelTimer: (() => void) | undefined;
@@ -64,7 +64,7 @@ export class Turns {
   #startDue(now: Nanos): Nanos | undefined {
     this.#pauses.forEach(({ until }, origin) => until <= now && this.#pauses.delete(origin));
     for (;;) {
-      const position = this.#queue.findIndex(({ claim }) => this.#pauses.get(claim.origin)?.isTooLong !== false);
+      const position = this.#queue.findIndex(({ entry }) => this.#pauses.get(entry.origin)?.isTooLong !== false);
       const next = this.#queue[position];
       if (!next) {
         this.#onIdle?.();
@@ -72,12 +72,12 @@ export class Turns {
           ? [...this.#pauses.values()].map(({ until }) => until).reduce(shorter)
           : undefined;
       }
-      const isRefused = this.#pauses.has(next.claim.origin);
+      const isRefused = this.#pauses.has(next.entry.origin);
       if (!isRefused) {
         if (this.#running.size >= this.jobs) return undefined;
         if (this.#pace?.nextStart !== undefined && now < this.#pace.nextStart) return this.#pace.nextStart;
         this.#pace?.noteStart(now);
-        this.#running.add(next.claim);
+        this.#running.add(next.entry);
       }
       this.#queue.splice(position, 1);
       next.answer(isRefused ? 'retry-after-too-long' : null);
@@ -91,10 +91,10 @@ export class Turns {
   }
 
   /** Resolves to null once the attempt may start. It then holds a slot until `leave`. */
-  take(claim: Claim): Promise<Refusal | null> {
+  take(entry: QueueEntry): Promise<Refusal | null> {
     return new Promise((answer) => {
-      this.#queue.splice(this.#queue.findLastIndex((other) => other.claim.index < claim.index) + 1, 0, {
-        claim,
+      this.#queue.splice(this.#queue.findLastIndex((other) => other.entry.index < entry.index) + 1, 0, {
+        entry,
         answer,
       });
       this.#dispatch();
@@ -102,9 +102,9 @@ export class Turns {
   }
 
   /** Gives up a slot, or a place in the queue. */
-  leave(claim: Claim): void {
-    if (!this.#running.delete(claim)) {
-      const position = this.#queue.findIndex((other) => other.claim === claim);
+  leave(entry: QueueEntry): void {
+    if (!this.#running.delete(entry)) {
+      const position = this.#queue.findIndex((other) => other.entry === entry);
       if (position < 0) return;
       this.#queue.splice(position, 1)[0]?.answer('cancelled');
     }
@@ -117,7 +117,7 @@ export class Turns {
   }
 
   /** Holds back every attempt at an origin for as long as its server asks. */
-  pause({ origin }: Claim, { asked, allowed }: NonNullable<Verdict['retryAfter']>): void {
+  pause({ origin }: QueueEntry, { asked, allowed }: NonNullable<Verdict['retryAfter']>): void {
     const until = this.clock.now() + asked;
     if (until > (this.#pauses.get(origin)?.until ?? 0n)) {
       this.#pauses.set(origin, { until, isTooLong: asked > allowed });

@@ -8,14 +8,15 @@ import type { Observer, Step } from '../engine/retry.ts';
 import { randomSeed, seededDraw } from '../policy/jitter.ts';
 import { say } from '../report/messages.ts';
 import type { Job } from '../runner/run-attempts.ts';
-import { divertMessages, ReaderLeft, whenStalled } from '../system/output.ts';
+import { whenStalled } from '../system/async-output.ts';
+import { divertMessages, ReaderLeft } from '../system/output.ts';
+import { platform } from '../system/platform.ts';
 import { SharedSpaces } from '../system/spool/shared-space.ts';
 import { Spool } from '../system/spool/spool.ts';
-import { withOneWitness } from '../system/start-helper.ts';
 import { StderrLines } from '../targets/command/stderr-lines.ts';
-import type { Ledger } from './item-accounts.ts';
-import type { ItemRunner } from './item-kind.ts';
-import { EachItem, type ItemEnd, type ItemRun } from './item-loop.ts';
+import type { ItemAccounts } from './item-accounts.ts';
+import type { ItemKind } from './item-kind.ts';
+import { ItemLoop, type ItemEnd, type ItemRun } from './item-loop.ts';
 import { type Item, TOO_LARGE } from './item-splitter.ts';
 import { ItemStatus, shortName } from './item-status.ts';
 import { showProgress } from './progress.ts';
@@ -36,9 +37,9 @@ export class Batch {
   constructor(
     readonly flags: EachArguments['flags'],
     readonly options: RunningOptions,
-    readonly runner: ItemRunner,
+    readonly kind: ItemKind,
     readonly job: Job,
-    readonly ledger: Ledger,
+    readonly accounts: ItemAccounts,
     readonly jobs: number,
   ) {
     this.#seed = options.seed ?? randomSeed();
@@ -59,12 +60,12 @@ export class Batch {
   async #begin(item: Item, index: number): Promise<ItemRun | undefined> {
     const { text } = item;
     if (item.overflow) throw new BadValue(`${TOO_LARGE}; split it up`);
-    const { runner, options, job } = this;
-    const status = new ItemStatus(options.status, () => runner.nameOf(text));
+    const { kind, options, job } = this;
+    const status = new ItemStatus(options.status, () => kind.nameOf(text));
     const makeSpool = (): Spool => new Spool(this.flags.maxBuffer, this.#spaces.make());
     const makeStderr = (): StderrLines =>
       new StderrLines(new Spool(Infinity, this.#spaces.make()), (lines) => this.#output.toStderr(lines));
-    const begun = await runner.begin(text, {
+    const begun = await kind.begin(text, {
       jobs: this.jobs,
       supervision: job.supervision,
       notifier: status,
@@ -73,9 +74,9 @@ export class Batch {
       toStdout: (spool) => this.#output.toStdout(spool),
     });
     if (!begun) return undefined;
-    this.ledger.open.set(item, begun.target);
+    this.accounts.open.set(item, begun.target);
     const observers: Observer[] = [status, { finished: this.#stopIfCannotStart }];
-    if (job.events) observers.push(job.events.with({ item: runner.nameOf(text) }));
+    if (job.events) observers.push(job.events.with({ item: kind.nameOf(text) }));
     // Items that failed together must not all wait alike.
     const draw = seededDraw(this.#seed + index);
     return { ...begun, draw, observers, beforeRetry: job.makeHook?.({ item: text, makeStderr }) };
@@ -83,7 +84,7 @@ export class Batch {
 
   #resultOf({ text }: Item, how: ItemEnd): 'succeeded' | 'failed' | 'unfinished' {
     const complain = (message: string): 'failed' => {
-      say('red', `${shortName(this.runner.nameOf(text))}: ${message}`);
+      say('red', `${shortName(this.kind.nameOf(text))}: ${message}`);
       return 'failed';
     };
     if (how.kind === 'succeeded') return 'succeeded';
@@ -108,28 +109,30 @@ export class Batch {
   }
 
   async #runAll(): Promise<void> {
-    const { flags, options, ledger, jobs } = this;
+    const { flags, options, accounts, jobs } = this;
     const interrupt = this.#stop.signal;
-    const each = new EachItem<Item>({
+    const each = new ItemLoop<Item>({
       policy: options.policy,
       clock: systemClock,
       interrupt,
       jobs,
       rate: flags.rate,
-      isOrdered: !flags.unordered && !this.runner.savesFiles,
-      next: () => ledger.take(interrupt),
+      isOrdered: !flags.unordered && !this.kind.savesFiles,
+      next: () => accounts.take(interrupt),
       sizeOf: ({ text }) => text.length,
       outputInMemory: () => this.#spaces.bytesInMemory,
       begin: (item, index) => this.#begin(item, index),
-      end: (item, how) => this.#guarded(() => ledger.record(item, this.#resultOf(item, how))),
+      end: (item, how) => this.#guarded(() => accounts.record(item, this.#resultOf(item, how))),
     });
-    const stopProgress = flags.quiet ? undefined : showProgress(this.#output, ledger, each);
-    await withOneWitness(() => each.run()).catch((error: unknown) => (this.#failure ??= { error }));
+    const stopProgress = flags.quiet ? undefined : showProgress(this.#output, accounts, each);
+    await platform()
+      .whileStartingMany(() => each.run())
+      .catch((error: unknown) => (this.#failure ??= { error }));
     stopProgress?.();
   }
 
   #summarize(): void {
-    const { tally, input, failures } = this.ledger;
+    const { tally, input, failures } = this.accounts;
     const failure = this.#failure;
     const hasReaderLeft = failure && 'error' in failure && failure.error instanceof ReaderLeft;
     const wasStopped = this.#stop.signal.aborted && (tally.unfinished > 0 || !input.isUsedUp);
@@ -142,7 +145,7 @@ export class Batch {
     if (failure && 'exitStatus' in failure) return failure.exitStatus;
     if (failure && !(failure.error instanceof ReaderLeft)) throw failure.error;
     this.job.events?.throwIfFailed();
-    return this.ledger.tally.failed > 0 ? EXIT_ITEM_FAILED : 0;
+    return this.accounts.tally.failed > 0 ? EXIT_ITEM_FAILED : 0;
   }
 
   async run(): Promise<number> {
@@ -153,13 +156,13 @@ export class Batch {
       this.#stop.abort('interrupt');
       whenStalled(() => this.#output.abandonBusyStreams());
     });
-    process.once('exit', () => this.#guarded(() => this.ledger.close('signal')));
+    process.once('exit', () => this.#guarded(() => this.accounts.close('signal')));
     divertMessages((lines) => this.#output.message(lines));
     await this.#runAll();
-    this.runner.close?.();
+    this.kind.close?.();
     const wasStopped = this.#stop.signal.aborted;
     const ending = interrupts.signal.aborted ? 'signal' : 'ordinary';
-    this.#guarded(() => this.ledger.close(this.#failure && !wasStopped ? 'bad-input' : ending));
+    this.#guarded(() => this.accounts.close(this.#failure && !wasStopped ? 'bad-input' : ending));
     this.#summarize();
     await this.#output.finish();
     interrupts.dieIfInterrupted();

@@ -7,7 +7,7 @@ import type { Item } from './item-splitter.ts';
 import type { Tally } from './tally.ts';
 
 /** Accounts for every item that is taken from the input: it is done, or goes in the `--failed-items` file. */
-export class Ledger {
+export class ItemAccounts {
   readonly tally: Tally = { taken: 0, succeeded: 0, failed: 0, unfinished: 0, carriedOut: 0 };
   /** Those that have not ended, each with its target once it has one. */
   readonly open = new Map<Item, ItemTarget | undefined>();

@@ -16,7 +16,7 @@ export interface ItemContext {
   readonly makeStderr: () => StderrLines;
 }
 
-export interface ItemRunner {
+export interface ItemKind {
   /** Undefined if the item's result is there already. Throws BadValue for an item that cannot be used. */
   readonly begin: (item: string, context: ItemContext) => Begun | Promise<Begun | undefined>;
   /** The item as messages and events name it. */

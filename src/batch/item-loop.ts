@@ -1,7 +1,7 @@
 import { whenAborted } from '../common/abort.ts';
 import { type Observer, retry, type RetryOptions, type Step } from '../engine/retry.ts';
 import type { ItemTarget } from '../engine/target.ts';
-import { type Claim, type Refusal, Turns } from './attempt-queue.ts';
+import { type QueueEntry, type Refusal, AttemptQueue } from './attempt-queue.ts';
 
 /** One item's run of attempts. */
 export interface ItemRun extends Pick<RetryOptions, 'draw' | 'observers' | 'beforeRetry'> {
@@ -36,37 +36,37 @@ export interface EachOptions<Item> extends Pick<RetryOptions, 'policy' | 'clock'
 const WINDOW = { items: 1000, size: 16 << 20 };
 
 /** Gives each item its own run of attempts, a few attempts at a time. */
-export class EachItem<Item> {
+export class ItemLoop<Item> {
   /** How many items have succeeded, and wait for earlier ones. */
   awaitingDelivery = 0;
   readonly #options: EachOptions<Item>;
-  readonly #turns: Turns;
+  readonly #queue: AttemptQueue;
   readonly #open = { items: 0, size: 0 };
   #onClose: (() => void) | undefined;
 
   constructor(options: EachOptions<Item>) {
     this.#options = options;
-    this.#turns = new Turns(options.clock, options.jobs, options.rate);
+    this.#queue = new AttemptQueue(options.clock, options.jobs, options.rate);
   }
 
   /** How many attempts are running. */
   get running(): number {
-    return this.#turns.running;
+    return this.#queue.running;
   }
 
-  async #waitForTurn(claim: Claim, abort: AbortSignal): Promise<Refusal | null> {
-    const turn = this.#turns.take(claim);
-    const stopWatching = whenAborted(abort, () => this.#turns.leave(claim));
+  async #waitForTurn(entry: QueueEntry, abort: AbortSignal): Promise<Refusal | null> {
+    const turn = this.#queue.take(entry);
+    const stopWatching = whenAborted(abort, () => this.#queue.leave(entry));
     return turn.finally(stopWatching);
   }
 
-  #retry({ target, draw, observers, beforeRetry }: ItemRun, claim: Claim): Promise<Step> {
+  #retry({ target, draw, observers, beforeRetry }: ItemRun, entry: QueueEntry): Promise<Step> {
     const { policy, clock, interrupt } = this.#options;
-    const turns = this.#turns;
+    const queue = this.#queue;
     const heedServer = ({ attempt: { verdict } }: Step): void => {
-      if (verdict.retryAfter) turns.pause(claim, verdict.retryAfter);
+      if (verdict.retryAfter) queue.pause(entry, verdict.retryAfter);
     };
-    const scheduler: Observer = { attempted: heedServer, sleeping: () => turns.leave(claim) };
+    const scheduler: Observer = { attempted: heedServer, sleeping: () => queue.leave(entry) };
     const attempt: ItemTarget['attempt'] = async (number, abort, deadline) => {
       const made = await target.attempt(number, abort, deadline);
       if (made.verdict.result !== 'succeeded') await target.discard();
@@ -82,7 +82,7 @@ export class EachItem<Item> {
         observers: [scheduler, ...observers],
         beforeRetry,
         waitForTurn: async (abort) =>
-          (await this.#waitForTurn(claim, abort)) === 'retry-after-too-long' ? 'retry-after-too-long' : null,
+          (await this.#waitForTurn(entry, abort)) === 'retry-after-too-long' ? 'retry-after-too-long' : null,
       },
     );
   }
@@ -90,16 +90,16 @@ export class EachItem<Item> {
   /** `earlier` resolves when it is this item's turn to deliver. */
   async #run(run: ItemRun, index: number, earlier: Promise<void> | undefined): Promise<ItemEnd> {
     const { target, origin } = run;
-    const claim = { index, origin };
+    const entry = { index, origin };
     try {
-      const refusal = this.#options.interrupt.aborted ? 'cancelled' : await this.#turns.take(claim);
+      const refusal = this.#options.interrupt.aborted ? 'cancelled' : await this.#queue.take(entry);
       if (refusal) return { kind: 'not-tried', reason: refusal };
-      const last = await this.#retry(run, claim);
+      const last = await this.#retry(run, entry);
       if (last.attempt.verdict.result !== 'succeeded') {
         await target.deliver();
         return { kind: 'failed', last };
       }
-      this.#turns.leave(claim);
+      this.#queue.leave(entry);
       this.awaitingDelivery += 1;
       await earlier;
       this.awaitingDelivery -= 1;
@@ -108,7 +108,7 @@ export class EachItem<Item> {
     } catch (error) {
       return { kind: 'error', error };
     } finally {
-      this.#turns.leave(claim);
+      this.#queue.leave(entry);
       target.close();
     }
   }
@@ -148,14 +148,14 @@ export class EachItem<Item> {
       }
       const closed = this.#follow(item, ended, earlier);
       if (isOrdered) earlier = closed;
-      await this.#turns.whenIdle();
+      await this.#queue.whenIdle();
       while (this.#isFull) await this.#someItemCloses();
     }
   }
 
   /** Resolves when every item that was taken has ended. */
   async run(): Promise<void> {
-    const stopWatching = whenAborted(this.#options.interrupt, () => this.#turns.cancelAll());
+    const stopWatching = whenAborted(this.#options.interrupt, () => this.#queue.cancelAll());
     try {
       await this.#takeItems();
     } finally {

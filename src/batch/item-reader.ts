@@ -1,10 +1,8 @@
-import { fstatSync, read, readSync } from 'node:fs';
-import { promisify } from 'node:util';
-import { untilAborted } from '../common/abort.ts';
+import { fstatSync, readSync } from 'node:fs';
 import { UsageError } from '../common/problems.ts';
 import { codeOf, reasonOf } from '../system/errors.ts';
-import { linux } from '../system/linux/system-calls.ts';
 import { STDIN } from '../system/output.ts';
+import { platform } from '../system/platform.ts';
 import type { Item, ItemSplitter } from './item-splitter.ts';
 
 const READ_SIZE = 1 << 16;
@@ -45,28 +43,14 @@ export class ItemReader {
     this.#hasEnded = true;
   }
 
-  /** Resolves to whether the input has ended. */
-  async #read(abort: AbortSignal): Promise<boolean | undefined> {
-    const native = linux();
-    if (!native) {
-      const reading = promisify(read)(STDIN, this.#buffer, 0, READ_SIZE, null).then(({ bytesRead }) =>
-        this.#add(bytesRead),
-      );
-      return this.#size === undefined ? untilAborted(reading, abort) : reading;
-    }
-    // A read cannot be called off, so where it can be, the waiting is done without one.
-    await untilAborted(native.whenReadable(STDIN), abort);
-    if (abort.aborted || !native.isReadable(STDIN)) return false;
-    return this.#add(readSync(STDIN, this.#buffer)) || native.stateOfPipe(STDIN) === 'ended';
-  }
-
   /** Undefined at the end of the input, or once `abort` has fired. */
   async next(abort: AbortSignal): Promise<Item | undefined> {
     while (!abort.aborted) {
       const item = this.splitter.take();
       if (item !== undefined || this.#hasEnded) return item;
       try {
-        if (!(await this.#read(abort))) continue;
+        const length = await platform().readWhenReady(STDIN, this.#buffer, abort);
+        if (length === undefined || !(this.#add(length) || platform().stateOfPipe(STDIN) === 'ended')) continue;
         // Ctrl-C ends a pipe too, by killing its writer. That is no true end, so the signal gets a turn to be heard.
         await new Promise((resolve) => setImmediate(setImmediate, resolve));
         if (!abort.aborted) this.#end();
@@ -85,9 +69,10 @@ export class ItemReader {
    */
   *rest(mayBeCutOff: boolean): Generator<Item> {
     const isFile = this.#size !== undefined;
-    const hasMore = (): boolean =>
-      isFile ||
-      (this.splitter.isInMidItem ? linux()?.isReadable(STDIN) === true : linux()?.stateOfPipe(STDIN) === 'ended');
+    const hasMore = (): boolean => {
+      const state = platform().stateOfPipe(STDIN);
+      return isFile || state === 'ended' || (state === 'readable' && this.splitter.isInMidItem);
+    };
     for (;;) {
       const item = this.splitter.take();
       if (item) yield item;

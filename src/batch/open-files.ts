@@ -1,20 +1,14 @@
-import { execFileSync } from 'node:child_process';
 import type { Notifier } from '../common/notifier.ts';
 import { UsageError } from '../common/problems.ts';
 import { inherited } from '../system/inherited.ts';
-import { linux } from '../system/linux/system-calls.ts';
+import { platform } from '../system/platform.ts';
 
 /** Node's own descriptors, and those of the files that all the items share. */
 const RESERVED = 32;
 
-function openFileLimit(): number {
-  const limit = linux()?.fileLimits()[0] ?? execFileSync('/bin/sh', ['-c', 'ulimit -n'], { encoding: 'utf8' });
-  return Number(limit) || Infinity;
-}
-
 /** Lowers the number of jobs to what the limit on open files allows, so that no item fails for want of one. */
 export function jobsWithinFileLimit(jobs: number, filesPerJob: number, notifier: Notifier): number {
-  const limit = openFileLimit();
+  const limit = platform().openFileLimit();
   const reserved = RESERVED + inherited().descriptors.length;
   const allowed = Math.floor((limit - reserved) / filesPerJob);
   if (allowed >= jobs) return jobs;

@@ -1,7 +1,7 @@
 import { systemClock } from '../common/clock.ts';
 import { SECOND } from '../common/duration.ts';
 import { isInteractive } from '../report/terminal.ts';
-import { isTerminal } from '../system/descriptors.ts';
+import { isTerminal } from '../system/is-terminal.ts';
 import { STDERR, STDIN } from '../system/output.ts';
 import type { ItemReader } from './item-reader.ts';
 import type { SharedOutput } from './shared-output.ts';

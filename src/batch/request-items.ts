@@ -1,6 +1,5 @@
 // `http --each`.
 import { lstatSync } from 'node:fs';
-import { resolve } from 'node:path';
 import type { HttpArguments } from '../cli/options/http-body.ts';
 import { type Output, readIfExists, remoteName } from '../cli/options/http-output.ts';
 import type { Requests } from '../cli/options/http-request.ts';
@@ -8,13 +7,14 @@ import type { RunningOptions } from '../cli/options/read-job.ts';
 import { BadValue, quote } from '../common/problems.ts';
 import type { IfExists } from '../system/atomic-file.ts';
 import { onUsersFile } from '../system/errors.ts';
+import { comparablePath } from '../system/files.ts';
 import { keepHeapSmall } from '../system/v8-settings.ts';
 import { type Destination, destinationFor, held } from '../targets/http/destination.ts';
 import { type HttpOptions, HttpTarget } from '../targets/http/http-target.ts';
 import { IdleSockets } from '../transport/idle-sockets.ts';
 import { allowLookupsAtOnce } from '../transport/lookup.ts';
 import { itemNamer } from '../transport/secrets.ts';
-import type { ItemRunner } from './item-kind.ts';
+import type { ItemKind } from './item-kind.ts';
 import { runItems } from './run-items.ts';
 
 /** A connection, an idle one, a file to save, a name look-up, and two more while a hook has its pipes. */
@@ -29,11 +29,7 @@ class RemoteNames {
     reserved: readonly string[],
     readonly ifExists: IfExists,
   ) {
-    for (const path of reserved) this.#taken.add(this.#keyOf(path));
-  }
-
-  #keyOf(path: string): string {
-    return process.platform === 'darwin' ? resolve(path).toLowerCase() : resolve(path);
+    for (const path of reserved) this.#taken.add(comparablePath(path));
   }
 
   /** Undefined if the file is there, and counts as the result. */
@@ -41,7 +37,7 @@ class RemoteNames {
     const path = remoteName(target);
     if (path === undefined) throw new BadValue("not sent, as --remote-name needs a path that ends in a file's name");
     const refuse = (why: string): BadValue => new BadValue(`not sent, as ${quote(path)} ${why}; fetch it with -o`);
-    if (this.#taken.has(this.#keyOf(path))) throw refuse('is already used in this run');
+    if (this.#taken.has(comparablePath(path))) throw refuse('is already used in this run');
     // A link may lead out of the folder.
     const existing = onUsersFile('write', () => lstatSync(path, { throwIfNoEntry: false }));
     if (existing && !existing.isFile()) throw refuse('is not a plain file');
@@ -50,7 +46,7 @@ class RemoteNames {
     }
     const isSkipped = existing && this.ifExists === 'skip';
     const destination = isSkipped ? undefined : destinationFor(path, Infinity, this.ifExists)();
-    this.#taken.add(this.#keyOf(path));
+    this.#taken.add(comparablePath(path));
     return destination;
   }
 }
@@ -76,7 +72,7 @@ export function runEachRequest(
   const fields = args.usesOf('dataUrlencode', 'form').map(({ text }) => text.replace(/=?[@<]-$/, '={}'));
   const templates = [...args.operands, ...args.usesOf('url', 'uri').map(({ text }) => text), ...fields];
   let idleSockets: IdleSockets | undefined;
-  const runner: ItemRunner = {
+  const kind: ItemKind = {
     async begin(item, { jobs, notifier, makeSpool, toStdout }) {
       const { url, target, startRun } = await requests.of(item);
       const destination = names ? names.destinationFor(target) : held(makeSpool(), toStdout);
@@ -89,5 +85,5 @@ export function runEachRequest(
     filesPerJob: FILES_PER_REQUEST,
     savesFiles: flags.remoteName,
   };
-  return runItems(args, running, runner).finally(keepHeapSmall());
+  return runItems(args, running, kind).finally(keepHeapSmall());
 }

@@ -1,7 +1,8 @@
 import { untilAborted } from '../common/abort.ts';
 import { OneAtATime } from '../common/one-at-a-time.ts';
 import { TransientLine } from '../report/transient-line.ts';
-import { areSameStream, isTerminal } from '../system/descriptors.ts';
+import { areSameStream } from '../system/descriptors.ts';
+import { isTerminal } from '../system/is-terminal.ts';
 import { ReaderLeft, STDERR, STDOUT, writeToStderr } from '../system/output.ts';
 import type { Spool } from '../system/spool/spool.ts';
 

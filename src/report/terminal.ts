@@ -1,5 +1,5 @@
 import type * as Chalk from 'chalk';
-import { isTerminal } from '../system/descriptors.ts';
+import { isTerminal } from '../system/is-terminal.ts';
 import { STDERR, STDOUT } from '../system/output.ts';
 
 export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'blue' | 'magenta' | 'cyan';

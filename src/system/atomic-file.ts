@@ -20,9 +20,9 @@ import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { BadValue, quote } from '../common/problems.ts';
 import { codeOf, succeeds, unlessRefused } from './errors.ts';
-import { linux } from './linux/system-calls.ts';
 import { WriteFailure } from './output.ts';
-import { openPrivate, openUnnamed, temporaryPath } from './temporary-file.ts';
+import { platform } from './platform.ts';
+import { openPrivate, temporaryPath } from './temporary-file.ts';
 
 /** HTTP/2 brings a body in frames of a few kilobytes, and a write for each would take most of the time. */
 const BATCH_SIZE = 1 << 19;
@@ -66,8 +66,7 @@ export class AtomicFile {
   #create(): number {
     const replaced = statSync(this.#path, { throwIfNoEntry: false });
     const mode = replaced ? replaced.mode & 0o777 : 0o666;
-    // It gets its name through /proc.
-    const unnamed = linux() && existsSync('/proc/self') ? openUnnamed(dirname(this.#path), mode) : undefined;
+    const unnamed = platform().openUnnamed(dirname(this.#path), mode, true);
     const openDraft = (): number => openSync(this.#draftPath, 'wx+', mode);
     const fd = unnamed ?? (replaced ? unlessRefused(openDraft) : openDraft());
     this.#isElsewhere = fd === undefined;
@@ -132,7 +131,7 @@ export class AtomicFile {
   #nameDraft(): void {
     const fd = this.#fd;
     this.#flush();
-    if (!this.#isNamed && !linux()?.link(fd, this.#draftPath)) throw new Error('its folder takes no new file');
+    if (!this.#isNamed && !platform().nameFile(fd, this.#draftPath)) throw new Error('its folder takes no new file');
     this.#isNamed = true;
   }
 

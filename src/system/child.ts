@@ -36,7 +36,7 @@ export interface Child {
 }
 
 /**
- * Nothing tells a process whether a signal went to its whole group, so an idle witness sits in the group too. A
+ * Nothing tells a process whether a signal went to its whole group, so an idle detector sits in the group too. A
  * command that ends sooner than this does not pay for one.
  */
-export const WITNESS_DELAY_MS = 5;
+export const DETECTOR_DELAY_MS = 5;

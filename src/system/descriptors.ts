@@ -1,22 +1,11 @@
-import { fstatSync, openSync, readSync, statSync, type Stats, writeSync } from 'node:fs';
-import { isatty } from 'node:tty';
+import { fstatSync, openSync, readSync, type Stats, writeSync } from 'node:fs';
 import { lazily } from '../common/lazily.ts';
-import { succeeds, unlessRefused } from './errors.ts';
-import { linuxIfLoaded } from './linux/system-calls.ts';
+import { succeeds } from './errors.ts';
 
 /** Node hands its children sockets where a shell would hand them pipes. */
 export function isPipe(fd: number): boolean {
   const stats = fstatSync(fd);
   return stats.isFIFO() || stats.isSocket();
-}
-
-/** node:tty takes 3ms to load, so it is asked only about a device that may be one. */
-export function isTerminal(fd: number): boolean {
-  const stats = unlessRefused(() => fstatSync(fd));
-  if (!stats?.isCharacterDevice() || stats.rdev === statSync('/dev/null', { throwIfNoEntry: false })?.rdev) {
-    return false;
-  }
-  return linuxIfLoaded()?.isTerminal(fd) ?? isatty(fd);
 }
 
 export const isSameFile = (a: Stats, b: Stats): boolean => a.dev === b.dev && a.ino === b.ino;

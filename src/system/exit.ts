@@ -1,7 +1,7 @@
 import { closeSync } from 'node:fs';
 import { unlessRefused } from './errors.ts';
-import { linux, linuxIfLoaded } from './linux/system-calls.ts';
 import { STDERR, STDIN, STDOUT } from './output.ts';
+import { platform, platformIfChosen } from './platform.ts';
 
 /** Whether a name look-up or a file operation is still going. */
 const hasBusyThread = (): boolean => process.getActiveResourcesInfo().some((name) => /^(GetAddrInfo|FS)Req/.test(name));
@@ -13,7 +13,7 @@ const hasBusyThread = (): boolean => process.getActiveResourcesInfo().some((name
 export function exit(status: number): never {
   process.once('exit', () => {
     // This also saves the 2ms in which Node takes itself apart, and its wait for threads that may be stuck.
-    (hasBusyThread() ? linux() : linuxIfLoaded())?.exit(status);
+    (hasBusyThread() ? platform() : platformIfChosen())?.exitAtOnce(status);
     for (const fd of [STDIN, STDOUT, STDERR]) unlessRefused(() => closeSync(fd));
   });
   process.exit(status);

@@ -1,4 +1,5 @@
 import { closeSync, constants, fstatSync, statSync, openSync, readSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { BadValue } from '../common/problems.ts';
 import { formatSize } from '../common/sizes.ts';
 import { systemPath } from './bytes.ts';
@@ -47,6 +48,10 @@ export function readUpTo(path: string, limit: number): Buffer {
     if (fd !== STDIN) closeSync(fd);
   }
 }
+
+/** The same for two spellings of one path. macOS ignores case. */
+export const comparablePath = (path: string): string =>
+  process.platform === 'darwin' ? resolve(path).toLowerCase() : resolve(path);
 
 export const isPlainFile = (path: string): boolean =>
   path !== '-' && unlessRefused(() => statSync(systemPath(path)).isFile()) === true;

@@ -1,10 +1,22 @@
 import { signalBit, SIGNALS, signalsIn, statusOfSignal } from '../common/signals.ts';
+import { whenStalled } from './async-output.ts';
 import { exit } from './exit.ts';
 import { inherited } from './inherited.ts';
-import { linux } from './linux/system-calls.ts';
-import { whenStalled } from './output.ts';
-import { listen, listenToOtherSignals, type SignalListener, STOP_SIGNALS } from './signal-listeners.ts';
+import { platform } from './platform.ts';
+import { listen, type SignalListener } from './signal-listeners.ts';
 import { signalName } from './signal-names.ts';
+
+const STOP_SIGNALS: readonly NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
+/** With those above, every named signal that would end Node, which ignores SIGPIPE and SIGXFSZ. */
+const OTHER_SIGNALS: readonly NodeJS.Signals[] = [
+  'SIGUSR1',
+  'SIGUSR2',
+  'SIGALRM',
+  'SIGVTALRM',
+  'SIGPROF',
+  'SIGXCPU',
+  'SIGABRT',
+];
 
 /** What a signal does that would end retryctl and is none of the four that stop a job. */
 export type OtherSignals = 'fatal' | 'stop' | 'pass-on';
@@ -21,9 +33,12 @@ export class Interrupts {
   constructor(readonly others: OtherSignals) {
     const receive: SignalListener = (signal) => this.#receive(signal);
     for (const name of STOP_SIGNALS) listen(name, receive);
-    if (others !== 'fatal') listenToOtherSignals(receive);
+    if (others !== 'fatal') {
+      for (const name of OTHER_SIGNALS) listen(name, receive);
+      platform().listenToRareSignals(receive);
+    }
     // A command inherits an ignored signal only if it is really ignored here.
-    for (const signal of signalsIn(inherited().ignoredSignals)) linux()?.ignoreSignal(signal);
+    for (const signal of signalsIn(inherited().ignoredSignals)) platform().ignoreSignal(signal);
   }
 
   /** Aborts on the first signal that stops the job. */
@@ -71,7 +86,7 @@ export class Interrupts {
   dieIfInterrupted(): void {
     if (!this.#received) return;
     // Our own core would overwrite the command's.
-    if (this.#received === SIGNALS.SIGQUIT) linux()?.disableCoreDump();
+    if (this.#received === SIGNALS.SIGQUIT) platform().disableCoreDump();
     process.removeAllListeners(signalName(this.#received));
     process.kill(process.pid, this.#received);
     // Process 1, as in a container, cannot be killed that way.

@@ -1,9 +1,7 @@
 // Whether stdout is the log of a CI job or a Kubernetes pod, which a person reads, and not a pipe to a program.
 import { isFifo, isPipe } from './descriptors.ts';
-import { isLinux } from './linux/libc.ts';
-import { linux } from './linux/system-calls.ts';
 import { STDERR, STDOUT } from './output.ts';
-import { hasOpen, processInfo, streamOf } from './process-list.ts';
+import { hasOpen, processInfo, streamOf } from './procfs.ts';
 
 /**
  * Each is set by one CI system, for a job. The first that is set counts, because GitHub's worker has GITHUB_ACTIONS
@@ -39,12 +37,11 @@ function shares(pid: number, fd: number): boolean {
   return own !== undefined && streamOf(pid, fd) === own;
 }
 
-/** A runner that is written for Node makes a pair of sockets where others make a pipe. */
-const readsFrom = (pid: number, fd: number): boolean =>
-  isFifo(fd) ? hasOpen(pid, fd, 'reading') : linux()?.makerOfSocket(fd) === pid;
+/** Gives the pid of the process that made a pair of sockets, as a runner that is written for Node does in place of a pipe. */
+type MakerOfSocket = (fd: number) => number | undefined;
 
 /** The runner is the nearest ancestor that does not write to our stderr. It started the job, so it lacks the variable. */
-function isReadByRunner(variable: string): boolean {
+function isReadByRunner(variable: string, makerOf: MakerOfSocket): boolean {
   let job = processInfo(process.pid);
   while (job && shares(job.parent, STDERR)) job = processInfo(job.parent);
   if (!job || !shares(job.pid, STDOUT)) return false;
@@ -53,12 +50,12 @@ function isReadByRunner(variable: string): boolean {
   const { parent } = job;
   const environment = processInfo(parent)?.environment();
   if (!environment || `\0${environment}`.includes(`\0${variable}=`)) return false;
-  return readsFrom(parent, STDOUT) && readsFrom(parent, STDERR);
+  return [STDOUT, STDERR].every((fd) => (isFifo(fd) ? hasOpen(parent, fd, 'reading') : makerOf(fd) === parent));
 }
 
-export function isStdoutAJobLog(): boolean {
-  if (!isLinux || !isPipe(STDOUT) || !isPipe(STDERR)) return false;
+export function isStdoutAJobLog(makerOf: MakerOfSocket): boolean {
+  if (!isPipe(STDOUT) || !isPipe(STDERR)) return false;
   const variable = JOB_VARIABLES.find((name) => process.env[name]);
-  if (variable && isReadByRunner(variable)) return true;
+  if (variable && isReadByRunner(variable, makerOf)) return true;
   return Boolean(process.env.KUBERNETES_SERVICE_HOST) && shares(1, STDOUT) && shares(1, STDERR);
 }

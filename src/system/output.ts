@@ -1,6 +1,5 @@
-import { fstatSync, write, writeSync } from 'node:fs';
+import { writeSync } from 'node:fs';
 import { codeOf, reasonOf } from './errors.ts';
-import { linux, linuxIfLoaded } from './linux/system-calls.ts';
 
 // process.stdout and process.stderr are avoided: they make a pipe non-blocking for every process that shares it.
 export const STDIN = 0;
@@ -16,63 +15,9 @@ export class WriteFailure extends Error {
   }
 }
 
-/** After a signal, a reader that takes nothing for this long is not waited for. */
-const STALL_MS = 5000;
-/** POSIX's PIPE_BUF on Linux: a pipe that has any room takes this much at once. */
-const SMALL_WRITE = 4096;
-
-/** Shows whether a reader is still taking data. It is global because one watchdog covers every stream. */
-let writesCompleted = 0;
-
-/** Calls back each time that no write has completed for a while. Returns a function that stops it. */
-export function whenStalled(callback: () => void): () => void {
-  let writesSeen = writesCompleted;
-  const timer = setInterval(() => {
-    if (writesCompleted === writesSeen) callback();
-    writesSeen = writesCompleted;
-  }, STALL_MS);
-  return () => clearInterval(timer);
-}
-
-function failure(error: unknown, destination: string): Error {
+export function failureToWrite(error: unknown, destination: string): Error {
   const code = codeOf(error);
   return code === 'EPIPE' || code === 'ECONNRESET' ? new ReaderLeft() : new WriteFailure(destination, error);
-}
-
-/** Writes every byte without blocking the event loop, so deadlines and signals still work behind a slow reader. */
-export function writeAll(fd: number, bytes: Uint8Array, destination = 'stdout'): Promise<void> {
-  return new Promise((resolve, reject) => {
-    // Handing a small write to another thread takes ten times as long as the write.
-    if (bytes.length <= SMALL_WRITE && linuxIfLoaded()?.isWritable(fd)) {
-      writeAllSync(fd, bytes, destination);
-      writesCompleted += 1;
-      return resolve();
-    }
-    // Some Nodes write in the background with io_uring, which does not lock an offset that other processes share.
-    if (fstatSync(fd).isFile()) {
-      writeAllSync(fd, bytes, destination);
-      writesCompleted += 1;
-      return void setImmediate(resolve);
-    }
-    const writeFrom = (offset: number): void => {
-      if (offset === bytes.length) return resolve();
-      write(fd, bytes, offset, bytes.length - offset, null, (error, written) => {
-        // Another process has made the descriptor non-blocking.
-        if (codeOf(error) === 'EAGAIN') return void setTimeout(writeFrom, 1, offset);
-        if (error) return reject(failure(error, destination));
-        writesCompleted += 1;
-        writeFrom(offset + written);
-      });
-    };
-    return writeFrom(0);
-  });
-}
-
-/** A shortcut past `writeAll`. It resolves to the bytes sent, and to 0 wherever the ordinary way is needed. */
-export async function sendFromFile(fd: number, file: number, position: number, length: number): Promise<number> {
-  const sent = (await linux()?.sendFile(fd, file, position, length)) ?? 0;
-  if (sent > 0) writesCompleted += 1;
-  return sent;
 }
 
 /** Blocks the thread. The time may be under a millisecond. */
@@ -86,7 +31,7 @@ export function writeAllSync(fd: number, data: Uint8Array | string, destination 
     try {
       offset += writeSync(fd, bytes, offset);
     } catch (error) {
-      if (codeOf(error) !== 'EAGAIN') throw failure(error, destination);
+      if (codeOf(error) !== 'EAGAIN') throw failureToWrite(error, destination);
       pauseFor(1);
     }
   }

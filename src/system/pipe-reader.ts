@@ -2,8 +2,7 @@ import { closeSync, readSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { BufferPool } from './buffer-pool.ts';
 import { codeOf } from './errors.ts';
-import { linux } from './linux/system-calls.ts';
-import { CHUNK_SIZE, HEAVY_TRAFFIC } from './pipes.ts';
+import { CHUNK_SIZE, HEAVY_TRAFFIC, type PipeState } from './pipes.ts';
 import { startTicking, stopTicking, type Ticking } from './shared-timer.ts';
 
 const smallBuffers = new BufferPool(1 << 16);
@@ -12,6 +11,13 @@ const largeBuffers = new BufferPool(CHUNK_SIZE);
 const MOST_LARGE_BUFFERS = 8;
 /** A socket costs more than all the rest of a quick command. So at first the pipe is looked at now and then instead. */
 const MOST_LOOKS = 10;
+
+/** Without these, a pipe is read through a socket from the start. */
+interface PipeCalls {
+  bytesUnread(fd: number): number;
+  stateOfPipe(fd: number): PipeState;
+  enlargePipe(fd: number): void;
+}
 
 /** Reads a pipe only when asked, into one buffer. A chunk is valid until the next read. */
 export class PipeReader implements Ticking {
@@ -26,8 +32,11 @@ export class PipeReader implements Ticking {
   #wake: (() => void) | undefined;
   #closed = false;
 
-  constructor(readonly fd: number) {
-    if (!linux()) this.#openSocket();
+  constructor(
+    readonly fd: number,
+    readonly calls?: PipeCalls,
+  ) {
+    if (!calls) this.#openSocket();
   }
 
   get #buffer(): Buffer {
@@ -40,7 +49,7 @@ export class PipeReader implements Ticking {
       this.#bytesRead += length;
       if (!this.#largeBuffer && this.#bytesRead >= HEAVY_TRAFFIC && largeBuffers.taken < MOST_LARGE_BUFFERS) {
         this.#largeBuffer = largeBuffers.take();
-        linux()?.growPipe(this.fd, CHUNK_SIZE);
+        this.calls?.enlargePipe(this.fd);
       }
       this.#wake?.();
       return false;
@@ -52,10 +61,10 @@ export class PipeReader implements Ticking {
 
   tick(): boolean {
     this.#looks += 1;
-    const unread = linux()?.bytesUnread(this.fd) ?? 0;
+    const unread = this.calls?.bytesUnread(this.fd) ?? 0;
     if (this.#looks > MOST_LOOKS || unread >= smallBuffers.size / 2) {
       this.#openSocket();
-    } else if (unread > 0 || linux()?.isHungUp(this.fd)) {
+    } else if (unread > 0 || this.calls?.stateOfPipe(this.fd) === 'ended') {
       this.#unclaimed = this.readNow();
       this.#wake?.();
     }
@@ -97,7 +106,7 @@ export class PipeReader implements Ticking {
   readNow(): Buffer | null {
     if (this.#unclaimed || this.ended) return this.#claim();
     // Until a socket has made it non-blocking, it is read only if that cannot wait.
-    const state = this.#socket ? undefined : linux()?.stateOfPipe(this.fd);
+    const state = this.#socket ? undefined : this.calls?.stateOfPipe(this.fd);
     if (state === 'ended') this.#end();
     if (state === 'ended' || state === 'empty') return null;
     try {

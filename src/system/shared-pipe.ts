@@ -1,15 +1,11 @@
 import { closeSync } from 'node:fs';
-import { PipeReader } from './pipe-reader.ts';
-import { makePipe } from './pipes.ts';
+import type { Pipe } from './pipes.ts';
 import { startHelper } from './start-helper.ts';
 
-/** Reads a pipe that other processes share. Node would make it non-blocking for them all, so `cat` does the reading. */
-export class SharedPipeReader extends PipeReader {
-  constructor(fd: number) {
-    const { read, write } = makePipe();
-    super(read);
-    const cat = startHelper(['cat'], [fd, write, 'ignore']);
-    closeSync(write);
-    process.once('exit', () => cat.stop());
-  }
+/** Node would make a pipe that other processes share non-blocking for them all. So `cat` copies it to one of our own. */
+export function copySharedPipe(fd: number, { read, write }: Pipe): number {
+  const cat = startHelper(['cat'], [fd, write, 'ignore']);
+  closeSync(write);
+  process.once('exit', () => cat.stop());
+  return read;
 }

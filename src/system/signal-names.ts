@@ -1,6 +1,6 @@
 import { BadValue } from '../common/problems.ts';
 import { SIGNALS } from '../common/signals.ts';
-import { usesMusl } from './linux/libc.ts';
+import { usesMusl } from './musl.ts';
 
 /** Linux's real-time signals, for which Node has no names. The C library keeps the first few to itself. */
 export const firstRealTimeSignal = (): number => (usesMusl() ? 35 : 34);

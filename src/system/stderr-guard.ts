@@ -1,5 +1,5 @@
 import type * as Stream from 'node:stream';
-import { isTerminal } from './descriptors.ts';
+import { isTerminal } from './is-terminal.ts';
 import { STDERR, writeMessage } from './output.ts';
 
 function blockingStderr(): Stream.Writable {

@@ -4,7 +4,8 @@ import { isPipe } from '../system/descriptors.ts';
 import { onUsersFile } from '../system/errors.ts';
 import { LARGEST_FILE, openForReading, readChunks } from '../system/files.ts';
 import { CHUNK_SIZE } from '../system/pipes.ts';
-import { SharedPipeReader } from '../system/shared-pipe.ts';
+import { platform } from '../system/platform.ts';
+import { copySharedPipe } from '../system/shared-pipe.ts';
 import { Spool } from '../system/spool/spool.ts';
 import type { Body } from './request.ts';
 
@@ -55,7 +56,7 @@ function restOf(fd: number): Body {
     size: null,
     async *chunks() {
       if (!isPipe(fd)) return yield* readChunks(fd);
-      const reader = new SharedPipeReader(fd);
+      const reader = platform().readPipe(copySharedPipe(fd, platform().makePipe()));
       for (let chunk = await reader.read(); chunk; chunk = await reader.read()) yield chunk;
     },
   };

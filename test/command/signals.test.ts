@@ -3,7 +3,7 @@ import { describe, expect } from 'vitest';
 import { AN_HOUR_PASSES, isRunning, QUICK, SKIPPING_TIME, test, until } from '../support/sandbox.ts';
 
 const WAIT_FOR_GO = 'until [ -e go ]; do sleep 0.02; done';
-/** Logs each signal in ./got, and ends when told to. It is ready once retryctl has a witness beside it. */
+/** Logs each signal in ./got, and ends when told to. It is ready once retryctl has a detector beside it. */
 const RECORDER = `$SIG{$_} = sub { open(my $log, '>>', 'got'); print $log "$_[0]\\n" } for grep { !/CHLD|CLD|CONT/ } keys %SIG;
   my $parent = getppid; select(undef, undef, undef, 0.02) until \`ps -o pid= --ppid $parent\` =~ /\\n.*\\n/;
   open my $ready, '>', 'ready'; print $ready "\\n"; close $ready; select(undef, undef, undef, 0.02) until -e 'go';`;

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { sleepUntil } from '../../src/common/clock.ts';
 import { MILLISECOND, SECOND } from '../../src/common/duration.ts';
-import { EachItem } from '../../src/batch/item-loop.ts';
+import { ItemLoop } from '../../src/batch/item-loop.ts';
 import { drawLongest } from '../../src/policy/jitter.ts';
 import { policyOf } from '../support/policies.ts';
 import { PretendClock } from '../support/pretend-clock.ts';
@@ -30,7 +30,7 @@ async function runEach(items, { flags = {}, jobs = 1, rate, isOrdered = true } =
       close() {},
     },
   });
-  const each = new EachItem({
+  const each = new ItemLoop({
     policy: policyOf({ profile: 'local', delays: '1s', tries: '3', ...flags }),
     clock,
     interrupt: signal,

@@ -3,9 +3,9 @@ import { PROFILES } from '../../policy/profiles.ts';
 import { runAttempts } from '../../runner/run-attempts.ts';
 import { hasRawBytes } from '../../system/bytes.ts';
 import type { Argv } from '../../system/child.ts';
-import { isTerminal } from '../../system/descriptors.ts';
-import { linux } from '../../system/linux/system-calls.ts';
+import { isTerminal } from '../../system/is-terminal.ts';
 import { STDERR } from '../../system/output.ts';
+import { platform } from '../../system/platform.ts';
 import { CommandTarget } from '../../targets/command/command-target.ts';
 import { DroppedOutput } from '../../targets/command/dropped-output.ts';
 import { inputsFor } from '../../targets/command/inputs.ts';
@@ -30,7 +30,7 @@ function readCommand(args: RunArguments): Argv {
     args.complainOfOperands("there is no command to run; give one after the flags, or use --shell 'SCRIPT'");
   }
   const argv: Argv = script === undefined ? [file, ...rest] : inBash(script);
-  if (!linux() && argv.some(hasRawBytes)) {
+  if (argv.some(hasRawBytes) && !platform().passesRawBytes) {
     args.problems.add('an argument is not UTF-8, which Node cannot pass on here; put it in a file');
   }
   return argv;

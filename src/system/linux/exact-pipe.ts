@@ -1,37 +1,36 @@
 import { closeSync } from 'node:fs';
-import type { HeldInput } from '../../targets/command/held-input.ts';
 import { reasonOf } from '../errors.ts';
-import { type AttemptInput, type Input, nameOfDescriptor } from '../input.ts';
+import { type AttemptInput, type HeldBytes, type Input, nameOfDescriptor } from '../input.ts';
 import { startHelper } from '../start-helper.ts';
-import { Lender } from './pipe-feeder.ts';
-import type { Linux } from './system-calls.ts';
+import { PipeFeeder } from './pipe-feeder.ts';
+import type { SystemCalls } from './system-calls.ts';
 
 /** Gives every attempt the same bytes from a pipe, and takes from it only those that some attempt has read. */
 export class ExactPipe implements Input {
   /** That of the last attempt to end, if its input had not ended: a process in the background may still read. */
-  #lastLender: Lender | undefined;
+  #lastFeeder: PipeFeeder | undefined;
 
   constructor(
-    readonly native: Linux,
+    readonly calls: SystemCalls,
     readonly source: number,
-    readonly held: HeldInput,
+    readonly held: HeldBytes,
   ) {}
 
   get isSpent(): boolean {
-    return this.held.refusal !== undefined;
+    return this.held.taken > this.held.size;
   }
 
   #closeLastPipe(): void {
-    if (this.#lastLender) closeSync(this.#lastLender.pipe);
-    this.#lastLender = undefined;
+    if (this.#lastFeeder) closeSync(this.#lastFeeder.pipe);
+    this.#lastFeeder = undefined;
   }
 
   begin(): AttemptInput {
     this.#closeLastPipe();
-    const { read, write } = this.native.pipe();
-    const lender = new Lender(this.native, this.source, write, this.held);
+    const { read, write } = this.calls.pipe();
+    const feeder = new PipeFeeder(this.calls, this.source, write, this.held);
     let failure: unknown;
-    const hasEnded = lender
+    const hasEnded = feeder
       .run()
       .catch((error: unknown) => Boolean((failure = error)))
       .then((isOver) => {
@@ -39,23 +38,23 @@ export class ExactPipe implements Input {
         return isOver;
       });
     const end = async (): Promise<void> => {
-      lender.stop();
+      feeder.stop();
       const isOver = await hasEnded;
       closeSync(read);
       if (failure) throw new Error(`cannot read ${nameOfDescriptor(this.source)}: ${reasonOf(failure)}`);
       if (isOver) return;
-      lender.withdraw();
+      feeder.withdraw();
       this.#closeLastPipe();
-      this.#lastLender = lender;
+      this.#lastFeeder = feeder;
     };
     return { fd: read, end };
   }
 
   /** If the last attempt has left a process that may still read, another goes on lending to it in our place. */
   close(): void {
-    const lender = this.#lastLender;
-    if (lender && !this.native.isHungUp(lender.pipe)) {
-      const { position, pipe } = lender;
+    const feeder = this.#lastFeeder;
+    if (feeder && !this.calls.isHungUp(feeder.pipe)) {
+      const { position, pipe } = feeder;
       const replaySize = Math.max(0, this.held.size - position);
       const replay = replaySize > 0 ? this.held.moveToFile(position) : 'ignore';
       const script = `require(process.argv[1]).main(${replaySize})`;

@@ -1,8 +1,8 @@
 // Collects the exit status of every child that posix_spawn has started, and of every orphan that retryctl has adopted.
 import { statusOfSignal } from '../../common/signals.ts';
 import type { ChildExit } from '../child.ts';
-import { Suspender } from './suspend-follower.ts';
-import type { Linux } from './system-calls.ts';
+import { SuspendFollower } from './suspend-follower.ts';
+import type { SystemCalls } from './system-calls.ts';
 
 const WNOHANG_WUNTRACED = 1 | 2;
 const STOPPED = 0x7f;
@@ -15,18 +15,18 @@ function exitOf(waitStatus: number): ChildExit {
   return signal === 0 ? { status: (waitStatus >> 8) & 0xff, signal: null } : { status: statusOfSignal(signal), signal };
 }
 
-export class Reaper {
-  readonly #native: Linux;
-  readonly #suspender: Suspender;
+export class ExitCollector {
+  readonly #calls: SystemCalls;
+  readonly #suspendFollower: SuspendFollower;
   readonly #watched = new Map<number, (exit: ChildExit) => void>();
   readonly #status = new Int32Array(1);
   readonly #keepAlive = setInterval(() => {}, KEEP_ALIVE_MS).unref();
 
-  constructor(native: Linux) {
-    this.#native = native;
-    this.#suspender = new Suspender(native);
+  constructor(calls: SystemCalls) {
+    this.#calls = calls;
+    this.#suspendFollower = new SuspendFollower(calls);
     // That keeps orphans findable even when they have wiped their environment, as daemons do.
-    native.adoptOrphans();
+    calls.adoptOrphans();
     process.on('SIGCHLD', () => this.collect());
   }
 
@@ -42,11 +42,11 @@ export class Reaper {
   collect(): void {
     const status = this.#status;
     for (;;) {
-      const pid = this.#native.libc.call('int waitpid(int, void *, int)', ANY_CHILD, status, WNOHANG_WUNTRACED);
+      const pid = this.#calls.libc.call('int waitpid(int, void *, int)', ANY_CHILD, status, WNOHANG_WUNTRACED);
       if (pid <= 0) break;
       const [waitStatus = 0] = status;
       if ((waitStatus & 0xff) === STOPPED) {
-        if (this.isWatching(pid)) this.#suspender.followStop(pid);
+        if (this.isWatching(pid)) this.#suspendFollower.followStop(pid);
       } else {
         this.#watched.get(pid)?.(exitOf(waitStatus));
         this.#watched.delete(pid);

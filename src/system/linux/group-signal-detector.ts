@@ -3,13 +3,13 @@ import { signalBit, SIGNALS } from '../../common/signals.ts';
 import type { Argv, ChildExit } from '../child.ts';
 import { unlessRefused } from '../errors.ts';
 import { STDERR, STDIN, STDOUT } from '../output.ts';
-import { pendingSignalsOf } from '../process-list.ts';
-import type { Reaper } from './exit-collector.ts';
+import { pendingSignalsOf } from '../procfs.ts';
+import type { ExitCollector } from './exit-collector.ts';
 import { Spawner } from './posix-spawn.ts';
-import type { Linux } from './system-calls.ts';
+import type { SystemCalls } from './system-calls.ts';
 
 export interface Watcher {
-  /** The signals that have gone to the whole process group. The witness adds to them. */
+  /** The signals that have gone to the whole process group. The detector adds to them. */
   groupSignals: bigint;
 }
 
@@ -23,26 +23,25 @@ interface Cat {
  * A `cat` that blocks every signal, so that those sent to the process group show as pending in it. One serves all the
  * commands, for as long as any is watching. Where pending signals do not show, it blocks none, and dies of the first.
  */
-export class Witness {
+export class GroupSignalDetector {
   readonly #showsPending = pendingSignalsOf(process.pid) !== undefined;
   readonly #spawner: Spawner;
   readonly #watchers = new Set<Watcher>();
   #cat: Cat | undefined;
   #told: Promise<void> | undefined;
-  /** It stays when no one is watching, as more commands are to come. */
-  isKept = false;
+  #isKept = false;
 
   constructor(
-    readonly native: Linux,
-    readonly reaper: Reaper,
+    readonly calls: SystemCalls,
+    readonly collector: ExitCollector,
   ) {
     const blockedSignals = this.#showsPending ? -1n : 0n;
     const state = { environment: [], ignoredSignals: 0n, blockedSignals, openFileLimit: undefined };
-    this.#spawner = new Spawner(native, state);
+    this.#spawner = new Spawner(calls, state);
   }
 
   #start(): Cat {
-    const { read, write } = this.native.pipe();
+    const { read, write } = this.calls.pipe();
     try {
       const descriptors = new Map([
         [STDIN, read],
@@ -51,7 +50,7 @@ export class Witness {
       ]);
       const argv: Argv = this.#showsPending ? ['cat'] : ['/bin/sh', '-c', 'ulimit -c 0; exec cat'];
       const pid = this.#spawner.spawn({ argv, variables: [], descriptors });
-      return { pid, input: write, exited: this.reaper.watch(pid) };
+      return { pid, input: write, exited: this.collector.watch(pid) };
     } catch (error) {
       closeSync(write);
       throw error;
@@ -67,7 +66,7 @@ export class Witness {
     this.#cat = undefined;
     closeSync(input);
     // It may have been stopped along with the group.
-    if (this.reaper.isWatching(pid)) process.kill(pid, this.#showsPending ? SIGNALS.SIGKILL : SIGNALS.SIGCONT);
+    if (this.collector.isWatching(pid)) process.kill(pid, this.#showsPending ? SIGNALS.SIGKILL : SIGNALS.SIGCONT);
     const { signal } = await exited;
     return signal && !this.#showsPending ? signalBit(signal) : 0n;
   }
@@ -88,13 +87,24 @@ export class Witness {
 
   add(watcher: Watcher): void {
     // It may not have had the signals that came before.
-    if (this.#showsPending || (this.#cat && !this.reaper.isWatching(this.#cat.pid))) void this.update();
+    if (this.#showsPending || (this.#cat && !this.collector.isWatching(this.#cat.pid))) void this.update();
     this.#watchers.add(watcher);
     this.#cat ??= unlessRefused(() => this.#start());
   }
 
   async remove(watcher?: Watcher): Promise<void> {
     if (watcher) this.#watchers.delete(watcher);
-    if (this.#watchers.size === 0 && !this.isKept) await this.#stop();
+    if (this.#watchers.size === 0 && !this.#isKept) await this.#stop();
+  }
+
+  /** Keeps the `cat` even while no one is watching, as more commands are to come. */
+  async keepDuring<T>(work: () => Promise<T>): Promise<T> {
+    this.#isKept = true;
+    try {
+      return await work();
+    } finally {
+      this.#isKept = false;
+      await this.remove();
+    }
   }
 }

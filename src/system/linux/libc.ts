@@ -1,10 +1,11 @@
 // Calls into Linux's C library, through koffi.
-import { closeSync, existsSync, openSync, readSync, writeSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import type Koffi from 'koffi';
-import { lazily } from '../../common/lazily.ts';
 import { messageOf } from '../../common/problems.ts';
-import { codeOf, unlessRefused } from '../errors.ts';
+import { codeOf } from '../errors.ts';
+import { usesMusl } from '../musl.ts';
+import { writeToStderr } from '../output.ts';
 
 type Library = ReturnType<typeof Koffi.load>;
 export type CString = string | Buffer;
@@ -12,9 +13,6 @@ type Argument = number | string | ArrayBufferView | null;
 
 /** The constants and layouts that the callers use hold on these machines. */
 const MACHINES = ['x64', 'arm64'];
-
-/** False also under RETRYCTL_PORTABLE, which makes Linux behave as other systems do. */
-export const isLinux = process.platform === 'linux' && !process.env.RETRYCTL_PORTABLE;
 
 export class Libc {
   readonly #koffi: typeof Koffi;
@@ -47,18 +45,6 @@ export function systemError(errno: number): Error {
   return Object.assign(new Error(code), { code });
 }
 
-/** A system may have both C libraries. The loader that Node's own header names is the one in use. */
-export const usesMusl = lazily(() => {
-  if (process.platform !== 'linux') return false;
-  const header = Buffer.alloc(4096);
-  unlessRefused(() => {
-    const fd = openSync(process.execPath, 'r');
-    readSync(fd, header);
-    closeSync(fd);
-  });
-  return header.includes('/ld-musl-');
-});
-
 /**
  * koffi's own loader takes 4ms to find its binary, and `require` half of one, so it is opened directly if it is
  * where npm puts it: in this package, or beside it.
@@ -73,14 +59,14 @@ function loadKoffi(): typeof Koffi {
   return module.exports;
 }
 
-/** Null on other systems, and without koffi, which is an optional dependency. If it is there and cannot load, that is said. */
+/** Null on other machines, and without koffi, which is an optional dependency. If it is there and cannot load, that is said. */
 export function loadLibc(): Libc | null {
   try {
-    return isLinux && MACHINES.includes(process.arch) ? new Libc(loadKoffi()) : null;
+    return MACHINES.includes(process.arch) ? new Libc(loadKoffi()) : null;
   } catch (error) {
     if (codeOf(error) === 'MODULE_NOT_FOUND') return null;
     const cause = `koffi cannot load (${messageOf(error).split('\n', 1).join()}), so the portable path is taken`;
-    unlessRefused(() => writeSync(2, `retryctl: warning: ${cause}; install again, or set RETRYCTL_PORTABLE=1\n`));
+    writeToStderr(`retryctl: warning: ${cause}; install again, or set RETRYCTL_PORTABLE=1\n`);
     return null;
   }
 }

@@ -1,26 +1,27 @@
-import { type Child, type ChildExit, type Program, WITNESS_DELAY_MS } from '../child.ts';
+import { type Child, type ChildExit, type Program, DETECTOR_DELAY_MS } from '../child.ts';
 import { inherited } from '../inherited.ts';
-import { processInfo } from '../process-list.ts';
+import type { Pipe } from '../pipes.ts';
+import { processInfo } from '../procfs.ts';
 import { startTicking, stopTicking, TICK_MS, type Ticking } from '../shared-timer.ts';
-import { Reaper } from './exit-collector.ts';
-import { type Watcher, Witness } from './group-signal-detector.ts';
+import { ExitCollector } from './exit-collector.ts';
+import { type Watcher, GroupSignalDetector } from './group-signal-detector.ts';
 import { Spawner } from './posix-spawn.ts';
-import type { Linux, Pipe } from './system-calls.ts';
+import type { SystemCalls } from './system-calls.ts';
 
 /** What all the commands share. */
 export class LinuxParent {
   readonly spawner: Spawner;
-  readonly reaper: Reaper;
-  readonly spareLifelines: Pipe[] = [];
-  #witness: Witness | undefined;
+  readonly collector: ExitCollector;
+  readonly spareKillPipes: Pipe[] = [];
+  #detector: GroupSignalDetector | undefined;
 
-  constructor(readonly native: Linux) {
-    this.spawner = new Spawner(native, inherited());
-    this.reaper = new Reaper(native);
+  constructor(readonly calls: SystemCalls) {
+    this.spawner = new Spawner(calls, inherited());
+    this.collector = new ExitCollector(calls);
   }
 
-  get witness(): Witness {
-    return (this.#witness ??= new Witness(this.native, this.reaper));
+  get detector(): GroupSignalDetector {
+    return (this.#detector ??= new GroupSignalDetector(this.calls, this.collector));
   }
 }
 
@@ -29,46 +30,46 @@ export class LinuxChild implements Child, Ticking {
   readonly pid: number;
   readonly exited: Promise<ChildExit>;
   readonly #parent: LinuxParent;
-  readonly #lifeline: Pipe;
+  readonly #killPipe: Pipe;
   #ticks = 0;
   #watcher: Watcher | undefined;
   #started: number | undefined;
 
   constructor(parent: LinuxParent, program: Program) {
-    const { native, spawner, reaper, spareLifelines } = parent;
+    const { calls, spawner, collector, spareKillPipes } = parent;
     this.#parent = parent;
-    const lifeline = (spareLifelines[0] ??= native.lifeline());
+    const killPipe = (spareKillPipes[0] ??= calls.killPipe());
     this.pid = spawner.spawn(program);
-    native.killWhenClosed(lifeline, this.pid);
-    spareLifelines.shift();
-    this.#lifeline = lifeline;
-    this.exited = reaper.watch(this.pid);
+    calls.killWhenClosed(killPipe, this.pid);
+    spareKillPipes.shift();
+    this.#killPipe = killPipe;
+    this.exited = collector.watch(this.pid);
     startTicking(this);
   }
 
   tick(): boolean {
     this.#ticks += 1;
-    if (this.#ticks * TICK_MS < WITNESS_DELAY_MS) return true;
+    if (this.#ticks * TICK_MS < DETECTOR_DELAY_MS) return true;
     if (!this.isRunning) return false;
     this.#started = this.started;
     this.#watcher = { groupSignals: 0n };
-    this.#parent.witness.add(this.#watcher);
+    this.#parent.detector.add(this.#watcher);
     return false;
   }
 
   get started(): number | undefined {
-    return (this.#started ??= this.#parent.reaper.isWatching(this.pid) ? processInfo(this.pid)?.started : undefined);
+    return (this.#started ??= this.#parent.collector.isWatching(this.pid) ? processInfo(this.pid)?.started : undefined);
   }
 
   get isRunning(): boolean {
-    const { reaper } = this.#parent;
-    if (reaper.isWatching(this.pid)) reaper.collect();
-    return reaper.isWatching(this.pid);
+    const { collector } = this.#parent;
+    if (collector.isWatching(this.pid)) collector.collect();
+    return collector.isWatching(this.pid);
   }
 
   async takeGroupSignals(): Promise<bigint> {
     if (!this.#watcher) return 0n;
-    await this.#parent.witness.update();
+    await this.#parent.detector.update();
     const { groupSignals } = this.#watcher;
     this.#watcher.groupSignals = 0n;
     return groupSignals;
@@ -76,7 +77,7 @@ export class LinuxChild implements Child, Ticking {
 
   async close(): Promise<void> {
     stopTicking(this);
-    this.#parent.spareLifelines.push(this.#lifeline);
-    if (this.#watcher) await this.#parent.witness.remove(this.#watcher);
+    this.#parent.spareKillPipes.push(this.#killPipe);
+    if (this.#watcher) await this.#parent.detector.remove(this.#watcher);
   }
 }

@@ -1,18 +1,11 @@
-import { closeSync, constants, openSync, readSync } from 'node:fs';
+import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
 import { unlessRefused } from '../errors.ts';
+import type { HeldBytes } from '../input.ts';
 import { pauseFor } from '../output.ts';
-import { CHUNK_SIZE, growWithTraffic } from '../pipes.ts';
-import type { Linux } from './system-calls.ts';
+import { CHUNK_SIZE, HEAVY_TRAFFIC } from '../pipes.ts';
+import type { SystemCalls } from './system-calls.ts';
 
-/** The bytes that attempts have read, this one or others. */
-export interface Replay {
-  readonly size: number;
-  /** How many have been taken from the source. That is more than `size` if some could not be kept. */
-  readonly taken: number;
-  /** Writes some of the bytes from `position` on into an empty pipe, and returns how many. */
-  sendTo(pipe: number, position: number): number;
-  keep(chunk: Buffer): void;
-}
+type Replay = Pick<HeldBytes, 'size' | 'taken' | 'read' | 'placeOf' | 'keep'>;
 
 const SHORTEST_PAUSE_MS = 0.02;
 /** Each pause is this share of the time waited so far, which bounds what polling adds to it. */
@@ -28,24 +21,22 @@ const millisecondsNow = (): number => Number(process.hrtime.bigint()) / 1e6;
  * Fills a command's input pipe: first with the replay, and then with copies of the source's next bytes, which are
  * taken out of the source only once the command has read them. Linux has no event for a pipe becoming empty, so it polls.
  */
-export class Lender {
+export class PipeFeeder {
   /** How many bytes the command has read. */
   position = 0;
-  readonly #countTraffic: readonly ((bytes: number) => void)[];
   /** The bytes last put into the pipe, until they are accounted for. */
   #offered = 0;
   #stopped = false;
   #wake: (() => void) | undefined;
 
   constructor(
-    readonly native: Linux,
+    readonly calls: SystemCalls,
     readonly source: number,
     /** The writing end of the command's pipe. */
     readonly pipe: number,
     readonly replay: Replay,
   ) {
-    native.setStatusFlags(pipe, constants.O_NONBLOCK);
-    this.#countTraffic = [growWithTraffic(source), growWithTraffic(pipe)];
+    calls.setStatusFlags(pipe, constants.O_NONBLOCK);
   }
 
   get #isReplaying(): boolean {
@@ -63,10 +54,17 @@ export class Lender {
     });
   }
 
+  #offerReplay(): number {
+    const { calls, pipe, position, replay } = this;
+    const place = replay.placeOf(position);
+    const sent = place && calls.sendFileNow(pipe, place.fd, place.offset, Math.min(CHUNK_SIZE, replay.size - position));
+    return sent || writeSync(pipe, replay.read(position));
+  }
+
   #offer(): number | 'nothing-yet' {
-    if (this.#isReplaying) return this.replay.sendTo(this.pipe, this.position);
+    if (this.#isReplaying) return this.#offerReplay();
     if (this.position < this.replay.taken) throw new Error('another item has read more of it than can be held');
-    return this.native.peek(this.source, this.pipe, scratch);
+    return this.calls.peek(this.source, this.pipe, scratch);
   }
 
   /** Accounts for the offer, of which `unread` bytes were not read. */
@@ -76,19 +74,20 @@ export class Lender {
     const stillInSource = this.position + read - this.replay.taken;
     if (stillInSource > 0) {
       // Another process may have read from the source meanwhile.
-      const available = Math.min(stillInSource, this.native.bytesUnread(this.source));
+      const available = Math.min(stillInSource, this.calls.bytesUnread(this.source));
       this.replay.keep(scratch.subarray(0, available && readSync(this.source, scratch, 0, available, null)));
     }
+    const isGettingHeavy = this.position < HEAVY_TRAFFIC && this.position + read >= HEAVY_TRAFFIC;
+    if (isGettingHeavy) for (const fd of [this.source, this.pipe]) this.calls.enlargePipe(fd);
     this.position = Math.min(this.position + read, this.replay.taken);
-    for (const count of this.#countTraffic) count(read);
   }
 
   /** Empties the pipe in one read, so that each byte is known to have been read or not, and accounts for the offer. */
   withdraw(): void {
     if (this.#offered === 0) return;
     const openReader = (): number => openSync(`/proc/self/fd/${this.pipe}`, constants.O_RDONLY | constants.O_NONBLOCK);
-    const reader = this.native.isHungUp(this.pipe) ? undefined : unlessRefused(openReader);
-    if (reader === undefined) return this.#account(this.native.bytesUnread(this.pipe));
+    const reader = this.calls.isHungUp(this.pipe) ? undefined : unlessRefused(openReader);
+    if (reader === undefined) return this.#account(this.calls.bytesUnread(this.pipe));
     const unread = unlessRefused(() => readSync(reader, scratch)) ?? 0;
     closeSync(reader);
     this.#account(unread);
@@ -96,16 +95,16 @@ export class Lender {
 
   /** Resolves to whether the input has ended, and to false after `stop` or when no one is left to read. */
   async run(): Promise<boolean> {
-    const { native, source, pipe } = this;
+    const { calls, source, pipe } = this;
     for (
       let waitingSince = millisecondsNow();
-      !this.#stopped && !native.isHungUp(pipe);
+      !this.#stopped && !calls.isHungUp(pipe);
       await this.#pause(waitingSince)
     ) {
-      if (this.#offered > 0 && native.bytesUnread(pipe) === 0) {
+      if (this.#offered > 0 && calls.bytesUnread(pipe) === 0) {
         this.#account(0);
         waitingSince = millisecondsNow();
-      } else if (this.replay.taken + native.bytesUnread(source) < this.position + this.#offered) {
+      } else if (this.replay.taken + calls.bytesUnread(source) < this.position + this.#offered) {
         // Another process has read those bytes from the source, so the command must not get them too.
         this.withdraw();
       }

@@ -7,7 +7,7 @@ import { nullDevice } from '../descriptors.ts';
 import { unlessRefused } from '../errors.ts';
 import { readUpTo } from '../files.ts';
 import { type CString, type Libc, systemError } from './libc.ts';
-import type { Linux } from './system-calls.ts';
+import type { SystemCalls } from './system-calls.ts';
 
 export interface ProcessState {
   /** Each is `NAME=value`. */
@@ -51,8 +51,11 @@ function isBinary(command: string): boolean {
 }
 
 /** The limits on open files for the child, and for this process, if they differ. */
-function fileLimits(native: Linux, limit: number | undefined): Record<'child' | 'own', BigUint64Array> | undefined {
-  const own = native.fileLimits();
+function fileLimits(
+  calls: SystemCalls,
+  limit: number | undefined,
+): Record<'child' | 'own', BigUint64Array> | undefined {
+  const own = calls.fileLimits();
   return limit === undefined || BigInt(limit) === own[0] ? undefined : { own, child: own.with(0, BigInt(limit)) };
 }
 
@@ -66,18 +69,18 @@ export class Spawner {
   readonly #pid = new Int32Array(1);
 
   constructor(
-    readonly native: Linux,
+    readonly calls: SystemCalls,
     readonly state: ProcessState,
   ) {
-    this.#attributes = signalAttributes(native.libc, state);
-    this.#limits = fileLimits(native, state.openFileLimit);
+    this.#attributes = signalAttributes(calls.libc, state);
+    this.#limits = fileLimits(calls, state.openFileLimit);
     this.#environment = state.environment.map(toCString);
     this.#names = state.environment.map(nameOf);
   }
 
   /** The same few descriptors come up again and again. */
   #actionsFor(descriptors: Descriptors): Buffer {
-    const { libc } = this.native;
+    const { libc } = this.calls;
     let key = '';
     descriptors.forEach((from, to) => (key += `${from}>${to} `));
     const known = this.#actions.get(key);
@@ -98,8 +101,8 @@ export class Spawner {
 
   /** posix_spawn cannot set a limit, or undo the close-on-exec that Node sets, so this process changes for a moment. */
   #become(who: 'child' | 'own', descriptors: Descriptors): void {
-    if (this.#limits) this.native.setFileLimits(this.#limits[who]);
-    descriptors.forEach((from, to) => from === to && this.native.setCloseOnExec(to, who === 'own'));
+    if (this.#limits) this.calls.setFileLimits(this.#limits[who]);
+    descriptors.forEach((from, to) => from === to && this.calls.setCloseOnExec(to, who === 'own'));
   }
 
   #environmentWith(variables: Variables): (CString | null)[] {
@@ -117,7 +120,7 @@ export class Spawner {
     const words = [...argv.map(toCString), null];
     const environment = this.#environmentWith(variables);
     const actions = this.#actionsFor(descriptors);
-    const spawn = this.native.libc.bind(
+    const spawn = this.calls.libc.bind(
       'int posix_spawnp(void *, const char *, void *, void *, const char **, const char **)',
     );
     this.#become('child', descriptors);

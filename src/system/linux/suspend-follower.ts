@@ -1,17 +1,17 @@
 import { closeSync, openSync } from 'node:fs';
 import { unlessRefused } from '../errors.ts';
-import { processInfo } from '../process-list.ts';
-import type { Linux } from './system-calls.ts';
+import { processInfo } from '../procfs.ts';
+import type { SystemCalls } from './system-calls.ts';
 
 /**
  * An interactive shell takes the terminal for a process group of its own. When it stops, as on `suspend`, the caller's
  * shell knows nothing of that and waits for ever, unless retryctl stops too.
  */
-export class Suspender {
+export class SuspendFollower {
   /** The group that has had the terminal. After `bg` it stops again, at its first read. */
   #ownerOfTerminal: number | undefined;
 
-  constructor(readonly native: Linux) {}
+  constructor(readonly calls: SystemCalls) {}
 
   /** Stops retryctl along with such a command, and resumes the command when retryctl is resumed. */
   followStop(pid: number): void {
@@ -23,7 +23,7 @@ export class Suspender {
     process.kill(process.pid, 'SIGTSTP');
     unlessRefused(() => {
       const terminal = openSync('/dev/tty', 'r');
-      if (processInfo(process.pid)?.foregroundGroup === own.group) this.native.giveTerminal(terminal, command.group);
+      if (processInfo(process.pid)?.foregroundGroup === own.group) this.calls.giveTerminal(terminal, command.group);
       closeSync(terminal);
     });
     unlessRefused(() => process.kill(-command.group, 'SIGCONT'));

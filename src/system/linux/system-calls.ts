@@ -1,11 +1,7 @@
-// The system calls that Node lacks. Everything that uses them has a portable way to do without.
+// The system calls that Node lacks.
 import { writeSync } from 'node:fs';
-import { type Libc, loadLibc, systemError } from './libc.ts';
-
-export interface Pipe {
-  readonly read: number;
-  readonly write: number;
-}
+import { CHUNK_SIZE, type Pipe, type PipeState } from '../pipes.ts';
+import { type Libc, systemError } from './libc.ts';
 
 const EAGAIN = 11;
 const O_ASYNC = 0o20000;
@@ -23,6 +19,7 @@ const POLL = 'int poll(void *, unsigned long, int)';
 const SENDFILE = 'long sendfile(int, int, void *, size_t)';
 const POLLIN = 1;
 const POLLOUT = 4;
+const SEEK_CUR = 1;
 const RLIMIT_NOFILE = 7;
 const SPLICE_F_NONBLOCK = 2;
 const MSG_PEEK_DONTWAIT = 0x2 | 0x40;
@@ -38,7 +35,7 @@ const SA_RESETHAND = 1 << 31;
 /** `struct sigaction` as 32-bit words. */
 const SIGACTION = { length: 38, flagsIndex: 34 };
 
-export class Linux {
+export class SystemCalls {
   /** Room for what a call takes or gives back. */
   readonly #pair = new Int32Array(2);
 
@@ -61,8 +58,8 @@ export class Linux {
   }
 
   /** Does nothing if the descriptor is no pipe, or the user's allowance of pipe memory is used up. */
-  growPipe(fd: number, bytes: number): void {
-    this.#fcntl(fd, F_SETPIPE_SZ, bytes);
+  enlargePipe(fd: number): void {
+    this.#fcntl(fd, F_SETPIPE_SZ, CHUNK_SIZE);
   }
 
   statusFlags(fd: number): number {
@@ -100,7 +97,7 @@ export class Linux {
     throw systemError(libc.errno);
   }
 
-  /** Sends part of a file without copying it, off the main thread. Resolves to the bytes sent: 0 on any failure. */
+  /** Sends on another thread. Resolves to the bytes sent: 0 on any failure. */
   sendFile(to: number, from: number, position: number, length: number): Promise<number> {
     const send = this.libc.bind(SENDFILE);
     return new Promise((resolve) => {
@@ -127,12 +124,8 @@ export class Linux {
     return this.#hasEvent(fd, 0);
   }
 
-  isReadable(fd: number): boolean {
-    return this.#hasEvent(fd, POLLIN);
-  }
-
-  stateOfPipe(fd: number): 'readable' | 'empty' | 'ended' {
-    if (!this.isReadable(fd)) return 'empty';
+  stateOfPipe(fd: number): PipeState {
+    if (!this.#hasEvent(fd, POLLIN)) return 'empty';
     // The events that came are in the upper half.
     return (this.#pair[1] ?? 0) & (POLLIN << 16) ? 'readable' : 'ended';
   }
@@ -166,8 +159,8 @@ export class Linux {
     this.libc.call('int tcsetpgrp(int, int)', fd, group);
   }
 
-  seek(fd: number, offset: number, whence: number): number {
-    return this.libc.call('long lseek(int, long, int)', fd, offset, whence);
+  moveForward(fd: number, bytes: number): number {
+    return this.libc.call('long lseek(int, long, int)', fd, bytes, SEEK_CUR);
   }
 
   /** The pid of the process that made a pair of sockets, or 0. */
@@ -185,7 +178,7 @@ export class Linux {
   }
 
   /** A pipe for `killWhenClosed`. */
-  lifeline(): Pipe {
+  killPipe(): Pipe {
     const pipe = this.pipe();
     for (const end of [pipe.read, pipe.write]) {
       this.#fcntl(end, F_SETSIG, SIGKILL);
@@ -195,9 +188,9 @@ export class Linux {
   }
 
   /** Has the kernel kill a process when either end closes, as both do however retryctl ends. A pid's next owner is safe. */
-  killWhenClosed(lifeline: Pipe, pid: number): void {
-    this.#fcntl(lifeline.read, F_SETOWN, pid);
-    this.#fcntl(lifeline.write, F_SETOWN, pid);
+  killWhenClosed(killPipe: Pipe, pid: number): void {
+    this.#fcntl(killPipe.read, F_SETOWN, pid);
+    this.#fcntl(killPipe.write, F_SETOWN, pid);
   }
 
   /** Makes this process, not init, the parent of its descendants' orphans. */
@@ -226,17 +219,3 @@ export class Linux {
     this.libc.call('void _exit(int)', status);
   }
 }
-
-let loaded: Linux | null | undefined;
-
-/** Null on other systems, and where koffi cannot load. */
-export function linux(): Linux | null {
-  if (loaded === undefined) {
-    const libc = loadLibc();
-    loaded = libc && new Linux(libc);
-  }
-  return loaded;
-}
-
-/** For a shortcut that is not worth the loading. */
-export const linuxIfLoaded = (): Linux | null => loaded ?? null;

@@ -1,14 +1,15 @@
 import { closeSync, constants, openSync, readSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { unlessRefused } from '../errors.ts';
-import { CHUNK_SIZE, makePipe } from '../pipes.ts';
+import { CHUNK_SIZE } from '../pipes.ts';
+import { makeFifo } from './fifo.ts';
 
 const NUDGE_MS = 50;
 
 /** The pipe that one attempt reads its input from, on the portable path. */
 export class InputPipe {
   // The reading end stays open here too, so a write never fails and what went unread can be counted.
-  readonly pipe = makePipe();
+  readonly pipe = makeFifo();
   stopped = false;
   #sent = 0;
   #writer: Socket | undefined;

@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { signalBit, SIGNALS, signalsIn, statusOfSignal } from '../../common/signals.ts';
-import { type Argv, type Child, type ChildExit, nameOf, type Program, WITNESS_DELAY_MS } from '../child.ts';
+import { type Argv, type Child, type ChildExit, nameOf, type Program, DETECTOR_DELAY_MS } from '../child.ts';
 import { nullDevice } from '../descriptors.ts';
 import { inherited } from '../inherited.ts';
 
@@ -24,7 +24,7 @@ function withIgnoredSignals(argv: Argv): Argv {
 }
 
 /** A shell that dies of a signal to the process group. If retryctl dies first, it kills the command. */
-class Witness {
+class GroupSignalDetector {
   readonly #shell: ChildProcess;
   readonly #exited: Promise<ChildExit>;
 
@@ -50,8 +50,8 @@ class Witness {
 export class PortableChild implements Child {
   readonly exited: Promise<ChildExit>;
   readonly #child: ChildProcess;
-  readonly #timer = setTimeout(() => (this.#witness ??= new Witness(this.pid)), WITNESS_DELAY_MS);
-  #witness: Witness | undefined;
+  readonly #timer = setTimeout(() => (this.#detector ??= new GroupSignalDetector(this.pid)), DETECTOR_DELAY_MS);
+  #detector: GroupSignalDetector | undefined;
 
   static async start({ argv, variables, descriptors }: Program): Promise<PortableChild> {
     const [file, ...args] = withIgnoredSignals(argv);
@@ -83,14 +83,14 @@ export class PortableChild implements Child {
   }
 
   async takeGroupSignals(): Promise<bigint> {
-    const witness = this.#witness;
-    this.#witness = new Witness(this.pid);
-    const signal = await witness?.stop();
+    const detector = this.#detector;
+    this.#detector = new GroupSignalDetector(this.pid);
+    const signal = await detector?.stop();
     return signal ? signalBit(signal) : 0n;
   }
 
   async close(): Promise<void> {
     clearTimeout(this.#timer);
-    await this.#witness?.stop();
+    await this.#detector?.stop();
   }
 }

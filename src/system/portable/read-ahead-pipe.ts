@@ -1,10 +1,11 @@
 import type { Notifier } from '../../common/notifier.ts';
 import { formatSize } from '../../common/sizes.ts';
-import type { HeldInput } from '../../targets/command/held-input.ts';
 import { reasonOf } from '../errors.ts';
-import { type AttemptInput, type Input, nameOfDescriptor } from '../input.ts';
+import { type AttemptInput, type HeldBytes, type Input, nameOfDescriptor } from '../input.ts';
 import { STDIN } from '../output.ts';
-import { SharedPipeReader } from '../shared-pipe.ts';
+import { PipeReader } from '../pipe-reader.ts';
+import { copySharedPipe } from '../shared-pipe.ts';
+import { makeFifo } from './fifo.ts';
 import { InputPipe } from './input-pipe.ts';
 
 /** Every pipe takes this much whole or not at all, which keeps the count of what was sent exact. */
@@ -13,23 +14,23 @@ const ATOMIC_WRITE = 512;
 const MORE_THAN_A_PIPEFUL = 1 << 17;
 
 /** Gives every attempt the same bytes from a pipe. Without Linux's calls, it has to read ahead of the command. */
-export class PortablePipe implements Input {
-  #source: SharedPipeReader | undefined;
+export class ReadAheadPipe implements Input {
+  #source: PipeReader | undefined;
   #everRead = false;
 
   constructor(
     readonly fd: number,
-    readonly held: HeldInput,
+    readonly held: HeldBytes,
     readonly notifier: Notifier,
   ) {}
 
   get isSpent(): boolean {
-    return this.held.refusal !== undefined;
+    return this.held.taken > this.held.size;
   }
 
   /** Attempts that run at once cannot take turns at the source, so they need it all beforehand. */
   async readToEnd(): Promise<void> {
-    const source = (this.#source = new SharedPipeReader(this.fd));
+    const source = (this.#source = new PipeReader(copySharedPipe(this.fd, makeFifo())));
     for (let chunk; !this.isSpent && (chunk = await source.read());) this.held.keep(chunk);
   }
 
@@ -55,7 +56,7 @@ export class PortablePipe implements Input {
 
     while (!input.stopped && position < this.held.size) await send(Buffer.from(this.held.read(position)));
     while (!input.stopped) {
-      this.#source ??= new SharedPipeReader(this.fd);
+      this.#source ??= new PipeReader(copySharedPipe(this.fd, makeFifo()));
       const chunk = await this.#source.read();
       if (!chunk) return;
       this.held.keep(chunk);

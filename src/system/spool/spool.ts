@@ -1,11 +1,11 @@
 import { tmpdir } from 'node:os';
 import { formatSize } from '../../common/sizes.ts';
+import { sendFromFile, writeAll } from '../async-output.ts';
 import { BufferPool } from '../buffer-pool.ts';
 import { isPipe } from '../descriptors.ts';
 import { reasonOf } from '../errors.ts';
-import { sendFromFile, writeAll, writeAllSync } from '../output.ts';
-import { CHUNK_SIZE, growWithTraffic } from '../pipes.ts';
-import { openPrivate } from '../temporary-file.ts';
+import { CHUNK_SIZE, HEAVY_TRAFFIC } from '../pipes.ts';
+import { platform } from '../platform.ts';
 import { OwnSpace } from './own-space.ts';
 import type { SpoolSpace } from './space.ts';
 
@@ -74,17 +74,6 @@ export class Spool {
     return bytes;
   }
 
-  /** Moves the bytes from `start` on to a file of their own, for another process to read, and returns its descriptor. */
-  moveToFile(start: number): number {
-    const fd = openPrivate(tmpdir());
-    for (let position = start; position < this.size; position += runLength(position, this.size)) {
-      this.space.release?.(position);
-      writeAllSync(fd, this.read(position), tmpdir());
-    }
-    this.clear();
-    return fd;
-  }
-
   /** Resolves to how many bytes went out without being copied. The pipe keeps the file's own pages until they are read. */
   async #sendInPlace(to: number, position: number): Promise<number> {
     const place = this.space.placeOf?.(position);
@@ -93,7 +82,7 @@ export class Spool {
 
   /** Writes out all that it holds, and is empty afterwards. */
   async moveTo(fd: number, destination?: string): Promise<void> {
-    growWithTraffic(fd)(this.size);
+    if (this.size >= HEAVY_TRAFFIC) platform().enlargePipe(fd);
     // Unlike write(2), sendfile(2) does not lock a file's offset, so runs that share one would overwrite each other.
     const maySendInPlace = this.size > this.space.inMemory && isPipe(fd);
     const window = windows.take();

@@ -1,8 +1,9 @@
 import type { Nanos } from '../../common/duration.ts';
 import { NO_OUTPUT, type SuccessRules } from '../../policy/success.ts';
+import { writeAll } from '../../system/async-output.ts';
 import { areSameStream } from '../../system/descriptors.ts';
 import { inherited } from '../../system/inherited.ts';
-import { STDERR, STDOUT, writeAll } from '../../system/output.ts';
+import { STDERR, STDOUT } from '../../system/output.ts';
 import { Examiner } from '../output/examiner.ts';
 import { IdleTimer } from './idle-timer.ts';
 import { OutputPipe, type Sink } from './output-pipe.ts';

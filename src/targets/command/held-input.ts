@@ -1,12 +1,14 @@
-import { writeSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import type { Notifier } from '../../common/notifier.ts';
-import { nameOfDescriptor } from '../../system/input.ts';
-import { linux } from '../../system/linux/system-calls.ts';
+import { type HeldBytes, nameOfDescriptor } from '../../system/input.ts';
+import { writeAllSync } from '../../system/output.ts';
 import { CHUNK_SIZE } from '../../system/pipes.ts';
-import { Spool } from '../../system/spool/spool.ts';
+import type { FilePlace } from '../../system/spool/space.ts';
+import { chunksOf, Spool } from '../../system/spool/spool.ts';
+import { openPrivate } from '../../system/temporary-file.ts';
 
 /** The bytes that have been taken from a pipe, kept for later attempts. */
-export class HeldInput extends Spool {
+export class HeldInput extends Spool implements HeldBytes {
   taken = 0;
   readonly #window = Buffer.allocUnsafeSlow(CHUNK_SIZE);
 
@@ -18,16 +20,22 @@ export class HeldInput extends Spool {
     super(maxBuffer);
   }
 
-  /** The bytes are valid until the next read. */
   override read(position: number): Buffer {
     return super.read(position, this.#window);
   }
 
-  sendTo(pipe: number, position: number): number {
-    const place = this.space.placeOf?.(position);
-    const sent =
-      place && linux()?.sendFileNow(pipe, place.fd, place.offset, Math.min(CHUNK_SIZE, this.size - position));
-    return sent || writeSync(pipe, this.read(position));
+  placeOf(position: number): FilePlace | undefined {
+    return this.space.placeOf?.(position);
+  }
+
+  moveToFile(start: number): number {
+    const fd = openPrivate(tmpdir());
+    let position = start;
+    for (const chunk of chunksOf(this, start)) {
+      writeAllSync(fd, chunk, tmpdir());
+      this.space.release?.((position += chunk.length));
+    }
+    return fd;
   }
 
   keep(chunk: Buffer): void {

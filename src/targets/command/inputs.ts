@@ -1,11 +1,10 @@
 import type { Notifier } from '../../common/notifier.ts';
 import type { Argv } from '../../system/child.ts';
 import { areSameStream, isFifo, isPipe, isReadableFile, isReadOnly } from '../../system/descriptors.ts';
-import { sharePosition } from '../../system/file-position.ts';
 import { inherited } from '../../system/inherited.ts';
 import { type AttemptInput, type Input, nameOfDescriptor } from '../../system/input.ts';
-import { linux } from '../../system/linux/system-calls.ts';
 import { STDERR, STDIN, STDOUT } from '../../system/output.ts';
+import { platform } from '../../system/platform.ts';
 import { FileInput } from './file-input.ts';
 
 export interface InputOptions {
@@ -73,17 +72,14 @@ function kindOf(fd: number): 'pipe' | 'file' | undefined {
 }
 
 async function pipeInput(fd: number, argv: Argv, { maxBuffer, notifier, readers }: InputOptions): Promise<Input> {
-  const native = linux();
   const held = new (await import('./held-input.ts')).HeldInput(fd, maxBuffer, notifier);
-  if (native) return new (await import('../../system/linux/exact-pipe.ts')).ExactPipe(native, fd, held);
-  const isNamed = [...argv, ...inherited().environment].some((word) => word.includes(`/fd/${fd}`));
-  if (fd !== STDIN && !isNamed) return new (await import('../../system/portable/passed-pipe.ts')).PassedPipe(fd);
-  const pipe = new (await import('../../system/portable/read-ahead-pipe.ts')).PortablePipe(fd, held, notifier);
-  if (readers === 'at-once') await pipe.readToEnd();
-  return pipe;
+  const isMeantForCommand = (): boolean =>
+    fd === STDIN || [...argv, ...inherited().environment].some((word) => word.includes(`/fd/${fd}`));
+  return platform().replayPipe(fd, held, { isMeantForCommand, attemptsOverlap: readers === 'at-once', notifier });
 }
 
-const areCopies = (a: number, b: number): boolean => areSameStream(a, b) && (isPipe(a) || sharePosition(a, b));
+const areCopies = (a: number, b: number): boolean =>
+  areSameStream(a, b) && (isPipe(a) || platform().sharePosition(a, b));
 
 export async function inputsFor(argv: Argv, options: InputOptions): Promise<Inputs> {
   const { hasStdin, readers, notifier } = options;

@@ -1,7 +1,8 @@
 import { closeSync } from 'node:fs';
-import { PipeReader } from '../../system/pipe-reader.ts';
-import { CHUNK_SIZE, makePipe } from '../../system/pipes.ts';
-import { hasOpen } from '../../system/process-list.ts';
+import type { PipeReader } from '../../system/pipe-reader.ts';
+import { CHUNK_SIZE } from '../../system/pipes.ts';
+import { platform } from '../../system/platform.ts';
+import { hasOpen } from '../../system/procfs.ts';
 import { startHelper } from '../../system/start-helper.ts';
 
 /** Takes a chunk, and resolves to whether it wants more. */
@@ -20,9 +21,9 @@ export class OutputPipe {
   #hasWritingEnd = true;
 
   constructor(sink: Sink) {
-    const pipe = makePipe();
+    const pipe = platform().makePipe();
     this.fd = pipe.write;
-    this.#reader = new PipeReader(pipe.read);
+    this.#reader = platform().readPipe(pipe.read);
     this.#sink = sink;
     this.#pumping = this.#pump();
   }

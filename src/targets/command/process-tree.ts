@@ -1,7 +1,8 @@
 import type { Child, Descriptors } from '../../system/child.ts';
 import { STDERR, STDOUT } from '../../system/output.ts';
-import { forgetProcesses, listProcesses, type ProcessInfo, streamOf } from '../../system/process-list.ts';
-import { isOwnChild } from '../../system/start-helper.ts';
+import { platform } from '../../system/platform.ts';
+import { forgetProcesses, listProcesses } from '../../system/process-list.ts';
+import { type ProcessInfo, streamOf } from '../../system/procfs.ts';
 
 // The identity is in the name, not the value, so a retryctl inside a retryctl adds a marker and replaces none.
 const MARKER_PREFIX = `RETRYCTL_TREE_${process.pid}_`;
@@ -55,7 +56,7 @@ export class ProcessTree {
     const environment = candidate.environment();
     if (environment.includes(`${this.marker}=`)) return true;
     // An adopted orphan with no marker is ours if it is younger than the command.
-    const isOrphan = candidate.parent === process.pid && !isOwnChild(candidate.pid);
+    const isOrphan = candidate.parent === process.pid && platform().isAdopted(candidate.pid);
     const isYounger = candidate.started > (this.command.started ?? Infinity) || candidate.pid > this.command.pid;
     return isOrphan && isYounger && !environment.includes(MARKER_PREFIX) && this.#mayClaim(candidate);
   }

@@ -1,8 +1,9 @@
 import type { Notifier } from '../../common/notifier.ts';
-import { areSameStream, isPipe, isTerminal } from '../../system/descriptors.ts';
-import { isStdoutAJobLog } from '../../system/job-log.ts';
-import { linux } from '../../system/linux/system-calls.ts';
-import { ReaderLeft, STDERR, STDOUT, writeAll } from '../../system/output.ts';
+import { writeAll } from '../../system/async-output.ts';
+import { areSameStream, isPipe } from '../../system/descriptors.ts';
+import { isTerminal } from '../../system/is-terminal.ts';
+import { ReaderLeft, STDERR, STDOUT } from '../../system/output.ts';
+import { platform } from '../../system/platform.ts';
 import { Spool } from '../../system/spool/spool.ts';
 import type { DroppedOutput } from './dropped-output.ts';
 
@@ -35,7 +36,7 @@ const LONG_HOLD_MS = 10_000;
 
 /** A person wants to see every attempt as it goes, and a program wants only the last one's output. */
 export const isStdoutForAPerson = (): boolean =>
-  isTerminal(STDOUT) || areSameStream(STDOUT, STDERR) || isStdoutAJobLog();
+  isTerminal(STDOUT) || areSameStream(STDOUT, STDERR) || platform().isStdoutAJobLog();
 
 /** The stdout of a command that runs alone. */
 export class Stdout implements CommandStdout {
@@ -58,7 +59,7 @@ export class Stdout implements CommandStdout {
 
   isGone(diedOfBrokenPipe: boolean): boolean {
     if (this.#broken || !this.isLive || !isPipe(STDOUT)) return this.#broken;
-    return linux()?.isHungUp(STDOUT) ?? diedOfBrokenPipe;
+    return platform().isHungUp(STDOUT) ?? diedOfBrokenPipe;
   }
 
   #tellOfLongHold(): void {

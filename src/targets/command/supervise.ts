@@ -6,8 +6,8 @@ import type { Notifier } from '../../common/notifier.ts';
 import { SIGNALS, statusOfSignal } from '../../common/signals.ts';
 import type { Argv, Child, ChildExit, Program } from '../../system/child.ts';
 import { type Interrupts, isStopSignal } from '../../system/interrupts.ts';
+import { platform } from '../../system/platform.ts';
 import { listProcesses } from '../../system/process-list.ts';
-import { startChild } from '../../system/start-helper.ts';
 import type { OutputPipe } from './output-pipe.ts';
 import { newMarker, ProcessTree } from './process-tree.ts';
 import { describeProcess, Terminator } from './terminator.ts';
@@ -135,11 +135,11 @@ export async function supervise(launch: Launch, supervision: Supervision): Promi
   if (supervision.interrupts.signal.aborted) return TERMINATED;
   if (deadlines.some((deadline) => deadline?.aborted)) return { ...TERMINATED, endedBy: 'deadline' };
   const marker = newMarker();
-  const child = await startChild({ argv, descriptors, variables: [...variables, `${marker}=1`] }).catch(
-    (cause: unknown) => {
+  const child = await platform()
+    .startChild({ argv, descriptors, variables: [...variables, `${marker}=1`] })
+    .catch((cause: unknown) => {
       throw new CannotStart(argv[0], { cause });
-    },
-  );
+    });
   const tree = new ProcessTree(child, marker, descriptors, supervision.interrupts.signal);
   return watch(tree, launch, supervision);
 }

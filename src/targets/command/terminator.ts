@@ -4,7 +4,7 @@ import type { Notifier } from '../../common/notifier.ts';
 import { signalBit, SIGNALS } from '../../common/signals.ts';
 import { codeOf } from '../../system/errors.ts';
 import { isStopSignal } from '../../system/interrupts.ts';
-import type { ProcessInfo } from '../../system/process-list.ts';
+import type { ProcessInfo } from '../../system/procfs.ts';
 import { signalName } from '../../system/signal-names.ts';
 import { identityOf, type ProcessTree } from './process-tree.ts';
 
