@@ -58,7 +58,6 @@ export function runEachRequest(
   options: Omit<HttpOptions, keyof Output | 'makeRequest'>,
 ): Promise<number> {
   const { flags } = args;
-  for (const name of ['output', 'dumpHeader', 'failWithBody'] as const) args.exclude(['each'], [name]);
   allowLookupsAtOnce(flags.jobs);
   const ownFiles = [flags.failedItems, flags.events].flatMap((flag) => flag?.text ?? []);
   const ifExists = readIfExists(args);

@@ -1,4 +1,5 @@
 import type { Problems, Written } from '../common/problems.ts';
+import { listWords } from '../common/words.ts';
 import { type Flags, longName, type Values } from './flags/flag.ts';
 
 /** One use of a flag. Its label is the flag's long name. */
@@ -52,20 +53,6 @@ export class Arguments<V> {
     return this.usesOf(...names).length > 0;
   }
 
-  /** Refuses flags that cannot be used together. */
-  exclude(names: readonly (keyof V)[], others: readonly (keyof V)[]): void {
-    const [one, other] = [this.usesOf(...names).at(-1), this.usesOf(...others).at(-1)];
-    if (one && other) this.problems.add(`${one.label} cannot be used with ${other.label}; keep one`);
-  }
-
-  /** Refuses a typed flag that would otherwise be ignored. A flags file may hold one for other command lines. */
-  require(name: keyof V, needed: keyof V): void {
-    if (this.usesOf(name).every(({ place }) => place) || this.has(needed)) return;
-    this.problems.add(
-      `${longName(String(name))} has no effect without ${longName(String(needed))}; add that, or drop it`,
-    );
-  }
-
   complainOfOperands(message: string): void {
     if (!this.hasUnknownFlag) this.problems.add(message);
   }
@@ -89,9 +76,27 @@ export class Arguments<V> {
 /** What a subcommand gets for these declarations. */
 export type ArgumentsOf<F extends Flags> = Arguments<Values<F>>;
 
+/** Whether a use is the `flag` or `flag=value` of a declaration. */
+export const isTerm = ({ name, text }: Use, term: string): boolean => term === name || term === `${name}=${text}`;
+
+function refuseCombinations(flags: Flags, { uses, problems }: CommandLine): void {
+  const lastUses = [...new Map(uses.map((use) => [use.name, use])).values()];
+  for (const { name, label } of lastUses) {
+    const { excludes = [], needs = [] } = flags[name] ?? {};
+    for (const term of excludes.filter((each) => lastUses.some((use) => isTerm(use, each)))) {
+      problems.add(`${label} cannot be used with ${longName(term).replace('=', ' ')}; keep one`);
+    }
+    const isTyped = uses.some((use) => use.name === name && !use.place);
+    if (isTyped && needs.length > 0 && !uses.some((use) => needs.includes(use.name))) {
+      problems.add(`${label} has no effect without ${listWords(needs.map(longName), 'or')}; add that, or drop it`);
+    }
+  }
+}
+
 export function readArguments<F extends Flags>(flags: F, commandLine: CommandLine): ArgumentsOf<F> {
   const { uses, problems } = commandLine;
   const usesOf = (name: string): Use[] => uses.filter((use) => use.name === name);
   const values = Object.entries(flags).map(([name, flag]) => [name, flag.read(usesOf(name), problems)]);
+  refuseCombinations(flags, commandLine);
   return new Arguments(Object.fromEntries(values), commandLine);
 }

@@ -217,3 +217,15 @@ describe.concurrent('a flag takes effect', () => {
     expect(only ?? (await resultOf(row.replace(/«.*»/, '')))).not.toMatch(result);
   });
 });
+
+test('what a flag excludes, replaces or needs is a flag', () => {
+  const declared = SUBCOMMANDS.flatMap(({ flags }) => Object.entries(flags));
+  const named = declared.flatMap(([, { excludes = [], replaces = [], needs = [] }]) => [
+    ...excludes,
+    ...replaces,
+    ...needs,
+  ]);
+  const known = new Set(['operands', ...declared.map(([name]) => name)]);
+  expect(named).toContain('stdout=live');
+  expect(named.filter((term) => !known.has(term.split('=')[0]))).toEqual([]);
+});

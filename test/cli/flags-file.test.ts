@@ -155,3 +155,10 @@ describe.concurrent('RETRYCTL_FLAGS_FILE', () => {
     expect([box.lines('hooked').length, box.events().length]).toEqual([1, 2]);
   });
 });
+
+test("a typed flag replaces a file's that it excludes, whichever of the two declares that", async ({ box }) => {
+  box.write({ 'cover.yaml': '--cover: 20m\n', 'outcomes.yaml': '--outcomes: [500, 200]\n' });
+  const plan = (flags) => box.json(`plan --format json --tries 5 ${flags}`);
+  expect(await plan('--flags-file cover.yaml --outcomes 500,200')).toEqual(await plan('--outcomes 500,200'));
+  expect(await plan('--flags-file outcomes.yaml --cover 20m')).toEqual(await plan('--cover 20m'));
+});

@@ -67,7 +67,7 @@ describe.concurrent('usage', () => {
     ['run --retry-on-output ( touch ran', 'not a regular expression'],
     ['run --max-buffer lots --events log touch ran', 'not a size'],
     ['run --events no/log touch ran', 'no such file'],
-    ['run --stdout live --failed-stdout log touch ran', 'drop --stdout live'],
+    ['run --stdout live --failed-stdout log touch ran', 'cannot be used with --stdout live'],
     ['run --schedule never touch ran', 'five fields'],
     ['run --time-zone UTC touch ran', 'without --schedule'],
     ['run --quiet=true touch ran', '--quiet takes no value'],

@@ -51,7 +51,6 @@ async function readChannel(
   notifier: Notifier,
 ): Promise<Channel | undefined> {
   const { plaintext, unix, authority, maxBuffer, verbose } = args.flags;
-  args.exclude(['plaintext'], ['insecure', 'cacert', 'cert']);
   const socketPath = socketPathIn(address, unix);
   const url =
     address === undefined
@@ -66,8 +65,6 @@ async function readChannel(
 /** Undefined if the schema is to come from the server. */
 async function readSchema(args: GrpcArguments): Promise<Root | undefined> {
   const { proto, importPath, protoset } = args.flags;
-  args.exclude(['proto'], ['protoset']);
-  args.require('importPath', 'proto');
   if (proto.length > 0) return args.problems.guard(() => schemaFromProtos(proto, importPath), args.usesOf('proto')[0]);
   if (protoset.length === 0) return undefined;
   const { schemaFromProtosets } = await import('../../targets/grpc/protosets.ts');

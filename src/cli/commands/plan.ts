@@ -28,7 +28,6 @@ export async function main(args: ArgumentsOf<typeof PLAN_FLAGS>): Promise<number
       `--limit ${limit}: a ${format} lists ${reporter.mostRows} retries at most; --format csv lists any number`,
     );
   }
-  args.exclude(['outcomes'], ['cover', 'clients', 'failureRate']);
   for (const { label } of reporter.hasAnswers ? [] : args.usesOf('clients', 'failureRate')) {
     problems.add(`--format ${format} has no place for the answer to ${label}; use table or json`);
   }

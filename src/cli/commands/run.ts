@@ -43,9 +43,8 @@ function readRules({ flags }: RunArguments): ExitRules {
   return { retryOn: setOf(retryOn), stopOn: setOf(stopOn), retryOnOutput };
 }
 
-function shouldHold({ flags, problems }: RunArguments, mayDrop: boolean): boolean {
+function shouldHold({ flags }: RunArguments, mayDrop: boolean): boolean {
   const { stdout: mode, failedStdout } = flags;
-  if (mode === 'live' && failedStdout) problems.add('--failed-stdout needs stdout to be held; drop --stdout live');
   return (mode ?? failedStdout) ? mode !== 'live' : mayDrop && !isStdoutForAPerson();
 }
 

@@ -91,7 +91,8 @@ export async function runWithFlagsFiles(subcommand: Subcommand, typed: CommandLi
   const isDefault = !typed.uses.some(namesFile);
   const reader = new LayerReader(subcommand, isDefault ? skippedInDefaultFile(subcommand) : []);
   const layers = await reader.layersOf(isDefault ? [defaultFile()] : typed.uses);
-  const uses = [...layers, { uses: typed.uses, hasOperands: typed.operands.length > 0 }].reduce(override, []);
+  layers.push({ uses: typed.uses, hasOperands: typed.operands.length > 0 });
+  const uses = layers.reduce<Use[]>((lower, layer) => override(subcommand.flags, lower, layer), []);
   const stdinReader = reader.paths.some(isStdinPath) ? '--flags-file' : undefined;
   try {
     return await subcommand.run({ ...typed, uses, stdinReader });

@@ -23,13 +23,21 @@ function parseRate(text: string): number {
   throw new BadValue(`not a rate; use up to ${RATES.highest} a second, such as 50 or 0.5, or write 30/m or 100/h`);
 }
 
+const needs = ['each'];
+
 export const EACH_FLAGS = under('Many items', {
   each: toggle({
     help: 'retry each line of stdin by itself. It is {} or the last argument, $1 in --shell, the URL, or the body of -d @-',
+    excludes: ['schedule', 'output', 'dumpHeader', 'failWithBody'],
   }),
-  null: toggle({ short: '-0', help: 'items end in NUL, not in a newline' }),
-  jobs: withDefault('1', { short: '-j', value: 'n', help: 'attempts that run at once', parse: parseJobs }),
-  rate: optional({ value: 'n', help: 'the most attempts to start in a second, or as 30/m', parse: parseRate }),
-  unordered: toggle({ help: "pass on each item's output at once, not in the input's order" }),
-  failedItems: unparsed({ value: 'file', help: 'replace this file with the items that did not succeed', once: true }),
+  null: toggle({ short: '-0', help: 'items end in NUL, not in a newline', needs }),
+  jobs: withDefault('1', { short: '-j', value: 'n', help: 'attempts that run at once', parse: parseJobs, needs }),
+  rate: optional({ value: 'n', help: 'the most attempts to start in a second, or as 30/m', parse: parseRate, needs }),
+  unordered: toggle({ help: "pass on each item's output at once, not in the input's order", needs }),
+  failedItems: unparsed({
+    value: 'file',
+    help: 'replace this file with the items that did not succeed',
+    once: true,
+    needs,
+  }),
 });

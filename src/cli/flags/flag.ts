@@ -11,6 +11,12 @@ interface Description {
   readonly help?: string;
   /** Its line in `-h`, which lists only the flags that have one. */
   readonly brief?: string;
+  /** Flags, or `flag=value`, that are refused beside it. If one of the two comes from a flags file, it gives way instead. */
+  readonly excludes?: readonly string[];
+  /** Flags, or `operands`, that set the same thing. If one of the two comes from a flags file, it gives way. */
+  readonly replaces?: readonly string[];
+  /** It would have no effect without one of these, and so is refused, unless it comes from a flags file. */
+  readonly needs?: readonly string[];
 }
 
 interface ValueDescription extends Description {

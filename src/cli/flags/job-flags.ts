@@ -14,7 +14,7 @@ export const RUNNING_FLAGS = under('Running', {
     once: true,
   }),
   schedule: unparsed({ value: 'cron', help: 'stay running, and start the job at each of these times', once: true }),
-  timeZone: TIME_ZONE_FLAG,
+  timeZone: { ...TIME_ZONE_FLAG, needs: ['schedule'] },
   maxBuffer: withDefault('1GiB', { value: 'size', help: 'the most to hold of stdin or of stdout', parse: parseSize }),
   killAfter: optional({
     value: 'time',

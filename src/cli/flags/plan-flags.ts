@@ -51,6 +51,7 @@ export const PLAN_FLAGS = {
       value: 'list',
       help: 'what each attempt returns, such as 503,reset,200; the last repeats',
       parse: parseOutcomes,
+      excludes: ['cover', 'clients', 'failureRate'],
     }),
     ...CONDITION_FLAGS,
     start: unparsed({ value: 'time', help: 'when the first attempt starts: now, or such as 2027-01-04T09:00:00Z' }),

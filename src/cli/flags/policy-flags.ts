@@ -58,7 +58,7 @@ export const POLICY_FLAGS = {
       help: 'take the policy from a config file, or - for stdin; flags override it',
       once: true,
     }),
-    name: text({ value: 'name', help: 'which policy, if the file has several', once: true }),
+    name: text({ value: 'name', help: 'which policy, if the file has several', once: true, needs: ['from'] }),
   }),
 };
 

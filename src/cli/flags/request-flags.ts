@@ -35,7 +35,7 @@ export const CONNECTION_FLAGS = {
   insecure: toggle({ short: '-k', help: "do not verify the server's certificate" }),
   cacert: pemFile('CERTIFICATE', 'trust only these authorities (PEM)'),
   cert: pemFile('CERTIFICATE', 'a client certificate (PEM)'),
-  key: pemFile('PRIVATE KEY', 'its private key, if not in the same file'),
+  key: { ...pemFile('PRIVATE KEY', 'its private key, if not in the same file'), needs: ['cert'] },
   connectTimeout: withDefault('30s', {
     value: 'time',
     help: 'the longest that connecting may take',

@@ -32,6 +32,7 @@ export const RUN_FLAGS = {
       help: 'run this script in bash, with -e and pipefail, instead of a COMMAND',
       once: true,
       takesBytes: true,
+      replaces: ['operands'],
     }),
     idleTimeout: optional({
       value: 'time',
@@ -48,6 +49,7 @@ export const RUN_FLAGS = {
       value: 'file',
       help: "hold stdout, and append retried attempts' to this file",
       once: true,
+      excludes: ['stdout=live'],
     }),
   }),
   ...EACH_FLAGS,

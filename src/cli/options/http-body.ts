@@ -23,8 +23,6 @@ export interface RequestBody {
 }
 
 const DATA_FLAGS = ['data', 'dataBinary', 'dataRaw', 'dataUrlencode'] as const;
-/** Only flags of one kind can be used together. */
-const KINDS = [DATA_FLAGS, ['json'], ['form'], ['uploadFile'], ['messageBody'], ['messageBodyFromFile']] as const;
 export const NO_ITEM = Buffer.alloc(0);
 const BYTES_TYPE = 'application/octet-stream';
 
@@ -160,8 +158,6 @@ export async function readRequestBody(
   running: RunningOptions,
   givenType: string | undefined,
 ): Promise<(RequestBody & { readonly dependsOnItem: boolean }) | undefined> {
-  KINDS.forEach((kind, index) => args.exclude(kind, KINDS.slice(index + 1).flat()));
-  args.exclude(['get'], ['form', 'uploadFile', 'messageBody', 'messageBodyFromFile']);
   const reader = new BodyReader(args, running);
   const body = await readBody(reader, givenType);
   return body && { ...body, dependsOnItem: reader.usesItem };

@@ -27,8 +27,6 @@ function readRemoteName({ problems }: HttpArguments, target: string): Written | 
 
 export function readIfExists(args: HttpArguments): IfExists {
   const { skipExisting, clobber, each } = args.flags;
-  args.exclude(['skipExisting'], ['clobber']);
-  if (!args.has('remoteName')) args.require('skipExisting', 'output');
   if (skipExisting) return 'skip';
   return each && !clobber ? 'refuse' : 'replace';
 }
@@ -43,7 +41,6 @@ export interface Outputs {
 /** Checks where the response is to go. */
 export function readOutput(args: HttpArguments, target: string | undefined): Outputs {
   const { flags, problems } = args;
-  args.exclude(['output'], ['remoteName']);
   const makerFor = (path: Written | undefined, ifExists?: IfExists): (() => Destination) | undefined =>
     problems.parse(path, (text) => destinationFor(text, flags.maxBuffer, ifExists));
   const path = flags.output ?? (flags.remoteName && target !== undefined ? readRemoteName(args, target) : undefined);

@@ -8,8 +8,6 @@ export type EachArguments = ArgumentsOf<typeof EACH_FLAGS & typeof RUNNING_FLAGS
 
 /** Refuses the flags that need `--each` without it, and with it, anything else that would read stdin. */
 export function checkEachFlags(args: EachArguments, failedStdout?: Written): void {
-  for (const name of ['null', 'jobs', 'rate', 'unordered', 'failedItems'] as const) args.require(name, 'each');
-  args.exclude(['each'], ['schedule']);
   if (!args.flags.each) return;
   args.mayRead('-', '--each');
   refuseSharedFiles([args.flags.failedItems], [args.flags.events, failedStdout], args.problems);

@@ -21,7 +21,6 @@ export interface RunningOptions extends ChosenPolicy {
 
 async function readSchedule(args: RunningArguments): Promise<Schedule | undefined> {
   const { schedule: cron, timeZone: zone } = args.flags;
-  args.require('timeZone', 'schedule');
   if (!cron) return undefined;
   const { resolveSchedule } = await import('../../plan/resolve-schedule.ts');
   return (await resolveSchedule({ cron, zone }, args.problems)).schedule;

@@ -41,7 +41,6 @@ export async function readPolicy(
   for (const setting of SETTING_NAMES) {
     if (written[setting]) settings[setting] = { ...written[setting], origin: 'flag' };
   }
-  args.require('name', 'from');
 
   if (from !== undefined && args.mayRead(from, '--from')) {
     const { policyFromFile } = await import('../../config/from-file.ts');

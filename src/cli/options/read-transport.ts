@@ -16,7 +16,6 @@ type ConnectionArguments = ArgumentsOf<typeof CONNECTION_FLAGS>;
 
 async function readTls(args: ConnectionArguments): Promise<TlsOptions> {
   const { cacert: ca, cert, key = cert, insecure } = args.flags;
-  args.require('key', 'cert');
   if (cert) {
     try {
       (await import('node:tls')).createSecureContext({ cert, key });
