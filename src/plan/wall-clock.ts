@@ -1,5 +1,5 @@
 import { BadValue } from '../common/problems.ts';
-import { canonicalZoneName, offsetIn } from './zone-offsets.ts';
+import { offsetWriter } from './zone-offsets.ts';
 
 const DAY_MS = 86_400_000;
 /** Longer than any jump of the clocks. */
@@ -12,7 +12,7 @@ export type TimeZone = string | null;
 
 export function parseTimeZone(text: string): TimeZone {
   if (/^(etc\/)?(utc|gmt)$/i.test(text)) return null;
-  canonicalZoneName(text);
+  offsetWriter(text);
   return text;
 }
 
@@ -24,17 +24,17 @@ function parseOffset(text: string): number {
 
 /** Reads and writes the time of day in one zone. Times are milliseconds since the epoch. */
 export class WallClock {
-  readonly #canonicalName: string | undefined;
+  readonly #writeOffset: ((time: number) => string) | undefined;
   readonly #offsetsByStep = new Map<number, number>();
   readonly zoneName: string;
 
   constructor(zone: TimeZone) {
     this.zoneName = zone ?? 'UTC';
-    if (zone) this.#canonicalName = canonicalZoneName(zone);
+    if (zone) this.#writeOffset = offsetWriter(zone);
   }
 
   offsetAt(time: number): number {
-    return this.#canonicalName ? offsetIn(this.#canonicalName, time) : 0;
+    return this.#writeOffset ? parseOffset(this.#writeOffset(time)) : 0;
   }
 
   #offsetAtStep(step: number): number {
