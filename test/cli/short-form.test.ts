@@ -1,6 +1,6 @@
 import { describe, expect } from 'vitest';
 import { version } from '../../package.json';
-import { refusal, ROOT, test } from '../support/sandbox.ts';
+import { refusal, COMMAND, ROOT, test } from '../support/sandbox.ts';
 
 describe.concurrent('the short form', () => {
   test('retries under the local profile, while run keeps to none', async ({ box }) => {
@@ -32,7 +32,7 @@ describe.concurrent('the short form', () => {
     const script = `trap '' USR1; ulimit -Sn 99; env a.b=1 NODE_OPTIONS=--nope $VIA bash -c 'echo three >&3; trap -p; ulimit -n; printenv a.b NODE_OPTIONS' 3>&1`;
     const alone = await box.prints(script);
     expect(alone).toMatch(/^three\n.*USR1\n99\n1\n--nope$/);
-    expect(await box.prints(script, { env: { VIA: `${ROOT}/bin/retryctl.js --` } })).toBe(alone);
+    expect(await box.prints(script, { env: { VIA: `${COMMAND} --` } })).toBe(alone);
   });
 
   test('loads no library for flags files', async ({ box }) => {

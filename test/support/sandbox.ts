@@ -1,16 +1,30 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs';
+import { renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { threadId } from 'node:worker_threads';
 import { test as base } from 'vitest';
 
 export const ROOT = resolve(import.meta.dirname, '../..');
 /** Three quick retries. In a script, they are `$QUICK`. */
 export const QUICK = ['--max-retry-attempts', '3', '--min-backoff', '1ms'];
 
-const PATH = `${ROOT}/test/support/bin:${process.env.PATH}`;
+/** The build that the tests drive, as `retryctl`. */
+export const COMMAND = resolve(process.env.TESTED_COMMAND ?? `${ROOT}/bin/retryctl.js`);
+
+function folderWithCommand() {
+  const folder = `${ROOT}/node_modules/.cache/tested-command/${Buffer.from(COMMAND).toString('hex').slice(-200)}`;
+  mkdirSync(folder, { recursive: true });
+  // Another worker may be doing the same.
+  symlinkSync(COMMAND, `${folder}/${process.pid}-${threadId}`);
+  renameSync(`${folder}/${process.pid}-${threadId}`, `${folder}/retryctl`);
+  return folder;
+}
+
+const PATH = `${folderWithCommand()}:${ROOT}/test/support/bin:${process.env.PATH}`;
 /** In this environment a deadline of 1h comes when a script has run `AN_HOUR_PASSES`, however slow the machine is. */
 export const SKIPPING_TIME = { PATH: `${ROOT}/test/support/skipping-time:${PATH}`, REAL_NODE: process.execPath };
 export const AN_HOUR_PASSES = 'echo >>hours';

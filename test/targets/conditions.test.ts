@@ -1,20 +1,9 @@
-import { afterAll, describe, expect } from 'vitest';
-import { retry } from '../../src/engine/retry.ts';
-import { systemClock } from '../../src/common/clock.ts';
+import { describe, expect } from 'vitest';
 import { CONDITIONS, GRPC_STATUSES } from '../../src/policy/conditions.ts';
-import { HOUR, MILLISECOND } from '../../src/common/duration.ts';
-import { NO_RULES } from '../../src/policy/success.ts';
-import { drawLongest } from '../../src/policy/jitter.ts';
-import { GrpcTarget, prepareCall } from '../../src/targets/grpc/grpc-target.ts';
-import { RequestJson } from '../../src/targets/grpc/request-json.ts';
-import { schemaFromProtos } from '../../src/targets/grpc/schema.ts';
-import { destinationFor } from '../../src/targets/http/destination.ts';
-import { HttpTarget } from '../../src/targets/http/http-target.ts';
 import { PROTOS } from '../support/grpc-server.mjs';
 import {
   cutOff,
   H2,
-  hang,
   makeCertificate,
   reset,
   serve,
@@ -22,20 +11,14 @@ import {
   serveRaw,
   withHeaders,
 } from '../support/http-servers.ts';
-import { policyOf } from '../support/policies.ts';
 import { freePort } from '../support/ports.mjs';
-import { test, until } from '../support/sandbox.ts';
-
-// A proxy in the developer's environment must not get these requests.
-process.env.no_proxy = '*';
-afterAll(() => delete process.env.no_proxy);
+import { SKIPPING_TIME, test, until } from '../support/sandbox.ts';
 
 const BROKEN = ['any', '5xx', 'gateway-error', 'reset'];
 const UNSENT = [...BROKEN, 'reset-before-request'];
 const UNCONNECTED = [...UNSENT, 'connect-failure'];
 const REFUSED = [...BROKEN, 'refused-stream'];
-const SHORT = 300n * MILLISECOND;
-const H2_ONLY = { http2: 'required' };
+const H2_ONLY = '--http2-prior-knowledge';
 
 const h2 = (...answers) => serve(answers, { h2: true });
 const frames = (...list) => serveFrames((socket) => socket.end(Buffer.concat(list)));
@@ -43,23 +26,11 @@ const raw = (bytes) => serveRaw((socket) => socket.end(bytes));
 const overTls = (server) => ({ ...server, url: server.url.replace('http', 'https') });
 const nowhere = (url) => ({ url, stop() {} });
 
-async function neverAnswering() {
-  const heard = new Set();
-  return { ...(await serveRaw((socket) => heard.add(socket))), heard };
-}
+/** Lets an hour pass whenever it has heard something, and never answers. */
+const silent = (box) => serveRaw(() => box.write({ hours: `${box.read('hours')}\n` }));
+const inAnHour = (limit) => `--connect-timeout 9h --read-timeout 9h ${limit} 1h`;
 
-/** Holds back each attempt's deadline until the server has heard its request. */
-function patientClock({ heard }) {
-  let timers = 0;
-  const at = (time, callback) => {
-    // Deadlines and waits take turns.
-    const wanted = Math.ceil((timers += 1) / 2);
-    return systemClock.at(time, () => void until(() => heard.size >= wanted).then(callback));
-  };
-  return { ...systemClock, at };
-}
-
-/** Each kind of failure: a server that gives it, the conditions that retry it, curl's status, and other settings. */
+/** Each kind of failure: a server that gives it, the conditions that retry it, curl's status, and other flags. */
 const HTTP_KINDS = {
   'connection refused': [async () => nowhere(`http://127.0.0.1:${await freePort()}`), UNCONNECTED, 7],
   // No resolver is asked about a label of over 63 characters.
@@ -70,14 +41,8 @@ const HTTP_KINDS = {
     [],
     60,
   ],
-  'connect timeout': [async () => overTls(await serveRaw(hang)), UNCONNECTED, 28, { connectTimeout: SHORT }],
-  'deadline while connecting': [
-    async () => overTls(await serveRaw(hang)),
-    UNCONNECTED,
-    28,
-    {},
-    { attemptDeadline: 0.3 },
-  ],
+  'connect timeout': [async (box) => overTls(await silent(box)), UNCONNECTED, 28, inAnHour('--connect-timeout')],
+  'deadline while connecting': [async (box) => overTls(await silent(box)), UNCONNECTED, 28, inAnHour('-m')],
   'closed before the request': [() => raw(''), UNSENT, 56, H2_ONLY],
   'reset before the headers': [() => serve([reset]), BROKEN, 56],
   'closed before the headers': [() => raw(''), BROKEN, 56],
@@ -85,9 +50,9 @@ const HTTP_KINDS = {
   'malformed headers after a 200': [() => raw('HTTP/1.1 200 OK\r\nno colon\r\n\r\n'), [], 56],
   'cut off mid-body': [() => serve([cutOff]), BROKEN, 56],
   'cut off between chunks': [() => raw('HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\n'), BROKEN, 56],
-  'read timeout': [() => serveRaw(hang), BROKEN, 28, { readTimeout: SHORT }],
-  'attempt deadline': [neverAnswering, BROKEN, 28, {}, { attemptDeadline: 0.01 }],
-  'overall timeout': [() => serveRaw(hang), [], 28, {}, { timeout: 0.3 }],
+  'read timeout': [silent, BROKEN, 28, inAnHour('--read-timeout')],
+  'attempt deadline': [silent, BROKEN, 28, inAnHour('--attempt-deadline')],
+  'overall timeout': [silent, [], 28, inAnHour('--timeout')],
   'HTTP/2 REFUSED_STREAM': [() => frames(H2.resetStream(7)), REFUSED, 56, H2_ONLY],
   'HTTP/2 other reset': [() => h2(reset), BROKEN, 56, H2_ONLY],
   'HTTP/2 GOAWAY, unprocessed': [() => frames(H2.goAway(0, 0)), REFUSED, 56, H2_ONLY],
@@ -111,7 +76,7 @@ const HTTP_KINDS = {
     H2_ONLY,
   ],
   'HTTP/2 short of its length': [() => h2(cutOff), BROKEN, 56, H2_ONLY],
-  'HTTP 200': [() => serve([200]), [], 0],
+  'HTTP 200': [() => serve([withHeaders(200, {}, 'a')]), [], 0],
   'rate limited by Envoy': [() => serve([withHeaders(503, { 'x-envoy-ratelimited': 'true' })]), ['any'], 22],
 };
 const BY_STATUS = {
@@ -153,56 +118,47 @@ for (const [code, name] of [...GRPC_STATUSES.entries()].slice(1)) {
   GRPC_KINDS[`${name} in trailers`] = [() => h2(inTrailers(code)), conditions, 64 + code];
 }
 
-function httpTarget(url, transport, rules) {
-  const makeRequest = () => ({ url, target: '/', method: 'GET', headers: [] });
-  return new HttpTarget({ ...rules, makeRequest, transport, destination: destinationFor(undefined, 1e6)() });
-}
+const HTTP = { words: (url) => `http ${url}`, body: 'a' };
+const GRPC = {
+  words: (url) => `grpc --plaintext --import-path ${PROTOS} --proto test/echo.proto ${new URL(url).host} test.Echo/Say`,
+  body: '{}\n',
+};
 
-const call = { name: { service: 'test.Echo', method: 'Say' }, json: new RequestJson('{}') };
-const prepared = prepareCall(schemaFromProtos(['test/echo.proto'], [PROTOS]), call.name, call.json);
-function grpcTarget(url, transport, rules) {
-  const channel = { url, transport: { ...transport, ...H2_ONLY }, maxBuffer: 1e6 };
-  return new GrpcTarget({ ...rules, ...call, prepared, channel, makeHeaders: () => [] });
-}
-
-async function tryCondition(condition, [startServer, , , transportSettings, settings], makeTarget) {
-  const server = await startServer();
-  const retryStatusCodes = condition === 'retriable-status-codes' ? '429,501' : undefined;
-  const policy = policyOf({
-    profile: 'gateway',
-    maxRetryAttempts: 1,
-    minBackoff: 0,
-    retryOn: condition,
-    retryStatusCodes,
-    ...settings,
-  });
-  const transport = { tls: {}, http2: 'never', connectTimeout: HOUR, readTimeout: HOUR, ...transportSettings };
-  const target = makeTarget(new URL(server.url), transport, { policy, success: NO_RULES, maxRetryAfter: HOUR });
-  const last = await retry(target, {
-    policy,
-    draw: drawLongest,
-    clock: server.heard ? patientClock(server) : systemClock,
-    interrupt: new AbortController().signal,
-    observers: [],
-  });
-  await until(() => !server.sockets || server.sockets.size >= last.number);
+async function tryConditions(box, conditions, [startServer, , , flags = ''], { words }) {
+  const server = await startServer(box);
+  const statuses = conditions.includes('retriable-status-codes') ? '--retry-status-codes 429,501' : '';
+  const policy = `--profile gateway --tries 2 --min-backoff 0 --retry-on ${conditions.join()} ${statuses}`;
+  const env = flags.includes('1h') ? SKIPPING_TIME : {};
+  box.write({ events: '' });
+  const { status, stdout } = await box.retryctl(
+    `${words(server.url)} ${policy} --events events ${flags}`.trim().split(/ +/),
+    { env },
+  );
+  const attempts = box.events().length;
+  await until(() => !server.sockets || server.sockets.size >= attempts);
   server.stop();
-  const seen = { requests: server.requests?.length ?? last.number, connections: server.sockets?.size ?? last.number };
-  return { condition, attempts: last.number, ...seen, exitStatus: last.attempt.exitStatus };
+  return {
+    attempts,
+    requests: server.requests?.length ?? attempts,
+    connections: server.sockets?.size ?? attempts,
+    status,
+    stdout,
+  };
 }
 
-describe.for([
-  ['http', HTTP_KINDS, httpTarget],
-  ['grpc', GRPC_KINDS, grpcTarget],
-])('every condition against every %s failure', ([, kinds, makeTarget]) => {
-  test.for(Object.keys(kinds))('%s', async (name) => {
-    const [, retriedBy, exitStatus] = kinds[name];
-    const expected = CONDITIONS.map((condition) => {
-      const attempts = retriedBy.includes(condition) ? 2 : 1;
-      return { condition, attempts, requests: attempts, connections: attempts, exitStatus };
-    });
-    expect(await Promise.all(CONDITIONS.map((condition) => tryCondition(condition, kinds[name], makeTarget)))).toEqual(
-      expected,
-    );
+// A list retries what any of its conditions does, so one run serves for all those that must not.
+describe.concurrent.for([
+  ['http', HTTP_KINDS, HTTP],
+  ['grpc', GRPC_KINDS, GRPC],
+])('every condition against every %s failure', ([, kinds, protocol]) => {
+  test.for(Object.keys(kinds))('%s', async (name, { box }) => {
+    const [, retriedBy, status] = kinds[name];
+    const others = CONDITIONS.filter((condition) => !retriedBy.includes(condition));
+    const stdout = status === 0 ? protocol.body : '';
+    for (const conditions of [others, ...retriedBy.map((condition) => [condition])]) {
+      const attempts = conditions === others ? 1 : 2;
+      const expected = { attempts, requests: attempts, connections: attempts, status, stdout };
+      expect(await tryConditions(box, conditions, kinds[name], protocol), conditions.join()).toEqual(expected);
+    }
   });
 });
