@@ -23,7 +23,7 @@ export const useChunks = (chunkOf) => ({
 export const deferBuiltins = {
   name: 'defer-builtins',
   setup(plugin) {
-    plugin.onResolve({ filter: /^node:(child_process|net|os|querystring|tty)$/ }, ({ path, namespace }) =>
+    plugin.onResolve({ filter: /^node:(child_process|crypto|net|os|querystring|tty)$/ }, ({ path, namespace }) =>
       namespace === 'deferred' ? { path, external: true } : { path, namespace: 'deferred' },
     );
     plugin.onLoad({ filter: /./, namespace: 'deferred' }, ({ path }) => ({

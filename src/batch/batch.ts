@@ -1,171 +1,185 @@
 import { setMaxListeners } from 'node:events';
-import type { EachArguments } from '../cli/options/read-batch.ts';
-import type { RunningOptions } from '../cli/options/read-job.ts';
 import { whenAborted } from '../common/abort.ts';
 import { systemClock } from '../common/clock.ts';
 import { BadValue } from '../common/problems.ts';
 import type { Observer, Step } from '../engine/retry.ts';
+import type { Attempt } from '../engine/target.ts';
 import { randomSeed, seededDraw } from '../policy/jitter.ts';
-import { say } from '../report/messages.ts';
-import type { Job } from '../runner/run-attempts.ts';
+import type { Messages } from '../report/messages.ts';
+import { Status } from '../report/run/status-lines.ts';
+import { type Job, type JobContext, startJob } from '../runner/job.ts';
 import { whenStalled } from '../system/async-output.ts';
-import { divertMessages, ReaderLeft } from '../system/output.ts';
+import { isTerminal } from '../system/is-terminal.ts';
+import { ReaderLeft, STDIN } from '../system/output.ts';
 import { platform } from '../system/platform.ts';
 import { SharedSpaces } from '../system/spool/shared-space.ts';
 import { Spool } from '../system/spool/spool.ts';
 import { StderrLines } from '../targets/command/stderr-lines.ts';
-import type { ItemAccounts } from './item-accounts.ts';
+import { FailedItems } from './failed-items.ts';
+import { ItemAccounts } from './item-accounts.ts';
 import type { ItemKind } from './item-kind.ts';
-import { ItemLoop, type ItemEnd, type ItemRun } from './item-loop.ts';
-import { type Item, TOO_LARGE } from './item-splitter.ts';
-import { ItemStatus, shortName } from './item-status.ts';
+import { ItemLoop, type ItemRun } from './item-loop.ts';
+import { ItemReader } from './item-reader.ts';
+import { type Item, ItemSplitter, type Separator, TOO_LARGE } from './item-splitter.ts';
+import { ItemStatus } from './item-status.ts';
+import { jobsWithinFileLimit } from './open-files.ts';
 import { showProgress } from './progress.ts';
 import { SharedOutput } from './shared-output.ts';
 import { summaryOf } from './tally.ts';
 
-const EXIT_ITEM_FAILED = 123;
+export interface BatchSettings {
+  readonly separator: Separator;
+  readonly jobs: number;
+  /** Attempts a second. */
+  readonly rate: number | undefined;
+  readonly isOrdered: boolean;
+  readonly failedItemsPath: string | undefined;
+  /** The files that retryctl itself writes. */
+  readonly ownPaths: readonly string[];
+}
+
+export interface BatchResult {
+  readonly failed: number;
+  /** An attempt whose command could not start, which ended the whole run. */
+  readonly stoppedBy: Attempt | undefined;
+}
+
+const LONGEST_NAME = 120;
+
+/** The two ends of a long name say the most. */
+const shortened = (name: string): string =>
+  name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME / 2)}…${name.slice(-LONGEST_NAME / 2)}` : name;
 
 /** One use of `--each`. */
 export class Batch {
+  /** For what is about no one item. */
+  readonly status: Status;
   readonly #stop = new AbortController();
   readonly #output = new SharedOutput();
-  readonly #seed: number;
   readonly #spaces = new SharedSpaces();
+  readonly #accounts: ItemAccounts;
+  readonly #seed: number;
   /** What has ended the whole run, unless a signal did. */
-  #failure: { readonly error: unknown } | { readonly exitStatus: number } | undefined;
+  #failure: { readonly error?: unknown; readonly stoppedBy?: Attempt } | undefined;
 
   constructor(
-    readonly flags: EachArguments['flags'],
-    readonly options: RunningOptions,
-    readonly kind: ItemKind,
     readonly job: Job,
-    readonly accounts: ItemAccounts,
-    readonly jobs: number,
+    readonly settings: BatchSettings,
+    messages: Messages,
   ) {
-    this.#seed = options.seed ?? randomSeed();
+    const { separator, failedItemsPath: path } = settings;
+    this.status = new Status(job, messages.with({ write: (lines) => this.#output.message(lines) }), job.quiet);
+    const input = new ItemReader(new ItemSplitter(separator, job.maxBuffer));
+    const failures = path === undefined ? undefined : new FailedItems(path, separator);
+    this.#accounts = new ItemAccounts(input, failures, this.status.messages);
+    this.#seed = job.seed ?? randomSeed();
   }
 
-  #fail(error: unknown): void {
-    this.#failure ??= { error };
+  #stopFor(failure: { readonly error: unknown } | { readonly stoppedBy: Attempt }): void {
+    this.#failure ??= failure;
     this.#stop.abort('interrupt');
-  }
-
-  /** Attempts that are running may finish, but no other would fare better. */
-  readonly #stopIfCannotStart = ({ attempt }: Step): void => {
-    if (!attempt.cannotStart) return;
-    this.#failure ??= { exitStatus: attempt.exitStatus };
-    this.#stop.abort('interrupt');
-  };
-
-  async #begin(item: Item, index: number): Promise<ItemRun | undefined> {
-    const { text } = item;
-    if (item.overflow) throw new BadValue(`${TOO_LARGE}; split it up`);
-    const { kind, options, job } = this;
-    const status = new ItemStatus(options.status, () => kind.nameOf(text));
-    const makeSpool = (): Spool => new Spool(this.flags.maxBuffer, this.#spaces.make());
-    const makeStderr = (): StderrLines =>
-      new StderrLines(new Spool(Infinity, this.#spaces.make()), (lines) => this.#output.toStderr(lines));
-    const begun = await kind.begin(text, {
-      jobs: this.jobs,
-      supervision: job.supervision,
-      notifier: status,
-      makeSpool,
-      makeStderr,
-      toStdout: (spool) => this.#output.toStdout(spool),
-    });
-    if (!begun) return undefined;
-    this.accounts.open.set(item, begun.target);
-    const observers: Observer[] = [status, { finished: this.#stopIfCannotStart }];
-    if (job.events) observers.push(job.events.with({ item: kind.nameOf(text) }));
-    // Items that failed together must not all wait alike.
-    const draw = seededDraw(this.#seed + index);
-    return { ...begun, draw, observers, beforeRetry: job.makeHook?.({ item: text, makeStderr }) };
-  }
-
-  #resultOf({ text }: Item, how: ItemEnd): 'succeeded' | 'failed' | 'unfinished' {
-    const complain = (message: string): 'failed' => {
-      say('red', `${shortName(this.kind.nameOf(text))}: ${message}`);
-      return 'failed';
-    };
-    if (how.kind === 'succeeded') return 'succeeded';
-    if (how.kind === 'failed') return how.last.decision.stop === 'interrupted' ? 'unfinished' : 'failed';
-    if (how.kind === 'not-tried') {
-      if (how.reason === 'cancelled') return 'unfinished';
-      return complain('not sent, as its server asks for a longer pause than --max-retry-after allows');
-    }
-    if (how.error instanceof BadValue) return complain(how.error.message);
-    this.#fail(how.error);
-    // Nothing more can be delivered.
-    this.job.supervision.interrupts.endCommands();
-    return 'unfinished';
   }
 
   #guarded(step: () => void): void {
     try {
       step();
     } catch (error) {
-      this.#fail(error);
+      this.#stopFor({ error });
     }
   }
 
-  async #runAll(): Promise<void> {
-    const { flags, options, accounts, jobs } = this;
-    const interrupt = this.#stop.signal;
-    const each = new ItemLoop<Item>({
-      policy: options.policy,
+  #messagesAbout({ text }: Item, kind: ItemKind): Messages {
+    return this.status.messages.with({ subject: () => shortened(kind.nameOf(text)) });
+  }
+
+  /** Attempts that are running may finish, but no other would fare better. */
+  readonly #stopIfCannotStart = ({ attempt }: Step): void => {
+    if (attempt.cannotStart) this.#stopFor({ stoppedBy: attempt });
+  };
+
+  #makeLoop(kind: ItemKind, { supervision, events, makeHook }: JobContext): ItemLoop {
+    const { job, settings } = this;
+    const jobs = jobsWithinFileLimit(settings.jobs, kind.filesPerJob, this.status);
+    const makeSpool = (): Spool => new Spool(job.maxBuffer, this.#spaces.make());
+    const makeStderr = (): StderrLines =>
+      new StderrLines(new Spool(Infinity, this.#spaces.make()), (lines) => this.#output.toStderr(lines));
+    const toStdout = (spool: Spool | undefined): Promise<void> => this.#output.toStdout(spool);
+
+    const begin = async (item: Item, index: number): Promise<ItemRun | undefined> => {
+      if (item.overflow) throw new BadValue(`${TOO_LARGE}; split it up`);
+      const notifier = new ItemStatus(job, this.#messagesAbout(item, kind), job.quiet);
+      const begun = await kind.begin(item.text, { jobs, supervision, notifier, makeSpool, makeStderr, toStdout });
+      const observers: Observer[] = [notifier, { finished: this.#stopIfCannotStart }];
+      if (events) observers.push(events.with({ item: kind.nameOf(item.text) }));
+      // Items that failed together must not all wait alike.
+      const draw = seededDraw(this.#seed + index);
+      return begun && { ...begun, draw, observers, beforeRetry: makeHook?.({ item: item.text, makeStderr }) };
+    };
+
+    return new ItemLoop({
+      policy: job.policy,
       clock: systemClock,
-      interrupt,
+      interrupt: this.#stop.signal,
       jobs,
-      rate: flags.rate,
-      isOrdered: !flags.unordered && !this.kind.savesFiles,
-      next: () => accounts.take(interrupt),
-      sizeOf: ({ text }) => text.length,
+      rate: settings.rate,
+      isOrdered: settings.isOrdered && !kind.savesFiles,
+      next: () => this.#accounts.take(this.#stop.signal),
       outputInMemory: () => this.#spaces.bytesInMemory,
-      begin: (item, index) => this.#begin(item, index),
-      end: (item, how) => this.#guarded(() => accounts.record(item, this.#resultOf(item, how))),
+      begin,
+      deliver: ({ output }) => toStdout(output),
+      end: (result) => {
+        if (result.error) this.#messagesAbout(result.item, kind).say('red', result.error);
+        this.#guarded(() => this.#accounts.record(result));
+      },
+      fail: (error) => {
+        this.#stopFor({ error });
+        // Nothing more can be delivered.
+        supervision.interrupts.endCommands();
+      },
     });
-    const stopProgress = flags.quiet ? undefined : showProgress(this.#output, accounts, each);
-    await platform()
-      .whileStartingMany(() => each.run())
-      .catch((error: unknown) => (this.#failure ??= { error }));
-    stopProgress?.();
   }
 
   #summarize(): void {
-    const { tally, input, failures } = this.accounts;
-    const failure = this.#failure;
-    const hasReaderLeft = failure && 'error' in failure && failure.error instanceof ReaderLeft;
+    const { tally, input, failures } = this.#accounts;
     const wasStopped = this.#stop.signal.aborted && (tally.unfinished > 0 || !input.isUsedUp);
-    if (tally.failed === 0 && (hasReaderLeft || !wasStopped)) return;
-    say('red', summaryOf(tally, { wasStopped, isInputLeft: !input.isUsedUp, listedIn: failures?.path }));
+    if (tally.failed === 0 && (this.#failure?.error instanceof ReaderLeft || !wasStopped)) return;
+    this.status.messages.say(
+      'red',
+      summaryOf(tally, { wasStopped, isInputLeft: !input.isUsedUp, listedIn: failures?.path }),
+    );
   }
 
-  #exitStatus(): number {
-    const failure = this.#failure;
-    if (failure && 'exitStatus' in failure) return failure.exitStatus;
-    if (failure && !(failure.error instanceof ReaderLeft)) throw failure.error;
-    this.job.events?.throwIfFailed();
-    return this.accounts.tally.failed > 0 ? EXIT_ITEM_FAILED : 0;
-  }
-
-  async run(): Promise<number> {
-    const { interrupts } = this.job.supervision;
+  /** Gives each item on stdin a run of attempts. */
+  async run(kind: ItemKind): Promise<BatchResult> {
+    const context = await startJob(this.job, this.status, 'stop');
+    const { interrupts } = context.supervision;
+    const loop = this.#makeLoop(kind, context);
+    if (isTerminal(STDIN)) this.status.note('type an item on each line, and then Ctrl-D');
     // Every item that is waiting listens to these.
     setMaxListeners(0, this.#stop.signal, interrupts.signal);
     whenAborted(interrupts.signal, () => {
       this.#stop.abort('interrupt');
       whenStalled(() => this.#output.abandonBusyStreams());
     });
-    process.once('exit', () => this.#guarded(() => this.accounts.close('signal')));
-    divertMessages((lines) => this.#output.message(lines));
-    await this.#runAll();
-    this.kind.close?.();
-    const wasStopped = this.#stop.signal.aborted;
+    process.once('exit', () => {
+      loop.abandon();
+      this.#guarded(() => this.#accounts.close('signal'));
+    });
+
+    const stopProgress = this.job.quiet ? undefined : showProgress(this.#output, this.#accounts, loop);
+    await platform()
+      .whileStartingMany(() => loop.run())
+      .catch((error: unknown) => (this.#failure ??= { error }));
+    stopProgress?.();
+    kind.close?.();
     const ending = interrupts.signal.aborted ? 'signal' : 'ordinary';
-    this.#guarded(() => this.accounts.close(this.#failure && !wasStopped ? 'bad-input' : ending));
+    this.#guarded(() => this.#accounts.close(this.#failure && !this.#stop.signal.aborted ? 'bad-input' : ending));
     this.#summarize();
     await this.#output.finish();
     interrupts.dieIfInterrupted();
-    return this.#exitStatus();
+    const { error, stoppedBy } = this.#failure ?? {};
+    if (error && !(error instanceof ReaderLeft)) throw error;
+    if (!stoppedBy) context.events?.throwIfFailed();
+    return { failed: this.#accounts.tally.failed, stoppedBy };
   }
 }

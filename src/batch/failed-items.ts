@@ -1,10 +1,8 @@
-import { constants, copyFileSync, existsSync, fstatSync, renameSync, statSync } from 'node:fs';
-import { checkWritable, openLog } from '../cli/options/log-file.ts';
-import { BadValue, type Problems, type Written } from '../common/problems.ts';
+import { constants, copyFileSync, existsSync, renameSync, statSync } from 'node:fs';
 import { AtomicFile, linksFrom } from '../system/atomic-file.ts';
-import { isOpenStream, isSameFile } from '../system/descriptors.ts';
-import { onUsersFile } from '../system/errors.ts';
-import { STDERR, STDIN, STDOUT, writeAllSync, WriteFailure } from '../system/output.ts';
+import { isOpenStream } from '../system/descriptors.ts';
+import { openLog } from '../system/files.ts';
+import { writeAllSync, WriteFailure } from '../system/output.ts';
 import { bytesToList, type Item, type Separator } from './item-splitter.ts';
 
 const DESTINATION = 'the --failed-items file';
@@ -65,23 +63,4 @@ export class FailedItems {
       this.#draft?.close();
     }
   }
-}
-
-/** It changes nothing yet. */
-export function readFailedItems(
-  flag: Written | undefined,
-  separator: Separator,
-  problems: Problems,
-): FailedItems | undefined {
-  return problems.parse(flag, (path) => {
-    checkWritable(path);
-    const existing = onUsersFile('write', () => statSync(path, { throwIfNoEntry: false }));
-    const isOn = (fd: number): boolean =>
-      existing?.isCharacterDevice() === false && isSameFile(existing, fstatSync(fd));
-    if (isOn(STDIN)) throw new BadValue('it is the input, which would be lost; name another file');
-    if (!isOpenStream(path) && existing?.isFile() && [STDOUT, STDERR].some(isOn)) {
-      throw new BadValue('the output goes there too; name another file');
-    }
-    return onUsersFile('write', () => new FailedItems(path, separator));
-  });
 }

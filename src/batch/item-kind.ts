@@ -1,9 +1,11 @@
 // What `run` and `http` each supply for `--each`.
 import type { Notifier } from '../common/notifier.ts';
-import type { ItemTarget } from '../engine/target.ts';
 import type { Spool } from '../system/spool/spool.ts';
 import type { StderrLines } from '../targets/command/stderr-lines.ts';
 import type { Supervision } from '../targets/command/supervise.ts';
+import type { ItemRun } from './item-loop.ts';
+
+type Begun = Pick<ItemRun, 'target' | 'origin' | 'output'>;
 
 /** What an item's target is given. */
 export interface ItemContext {
@@ -24,13 +26,6 @@ export interface ItemKind {
   readonly filesPerJob: number;
   /** The results go to files of their own, so that none need wait for its turn. */
   readonly savesFiles?: boolean;
-  /** Set if the targets are commands. */
-  readonly deadlineSignal?: number;
   /** Frees what the items have shared. */
   readonly close?: () => void;
-}
-
-interface Begun {
-  readonly target: ItemTarget;
-  readonly origin?: string;
 }

@@ -1,50 +1,53 @@
 import { whenAborted } from '../common/abort.ts';
+import { BadValue } from '../common/problems.ts';
 import { type Observer, retry, type RetryOptions, type Step } from '../engine/retry.ts';
 import type { ItemTarget } from '../engine/target.ts';
-import { type QueueEntry, type Refusal, AttemptQueue } from './attempt-queue.ts';
+import { AttemptQueue, type QueueEntry, type Refusal } from './attempt-queue.ts';
+import type { ItemResult } from './item-result.ts';
+import type { Item } from './item-splitter.ts';
 
 /** One item's run of attempts. */
-export interface ItemRun extends Pick<RetryOptions, 'draw' | 'observers' | 'beforeRetry'> {
+export interface ItemRun extends Pick<RetryOptions, 'draw' | 'observers' | 'beforeRetry'>, Pick<ItemResult, 'output'> {
   readonly target: ItemTarget;
   readonly origin?: string;
 }
 
-/** How an item ended. Only one whose result has been delivered has succeeded. */
-export type ItemEnd =
-  | { readonly kind: 'succeeded' }
-  | { readonly kind: 'failed'; readonly last: Step }
-  | { readonly kind: 'not-tried'; readonly reason: Refusal }
-  | { readonly kind: 'error'; readonly error: unknown };
-
-export interface EachOptions<Item> extends Pick<RetryOptions, 'policy' | 'clock' | 'interrupt'> {
+export interface LoopOptions extends Pick<RetryOptions, 'policy' | 'clock' | 'interrupt'> {
   readonly jobs: number;
   /** Attempts a second. */
   readonly rate: number | undefined;
   readonly isOrdered: boolean;
   /** Resolves to undefined at the end of the input, and after an interrupt. */
   readonly next: () => Promise<Item | undefined>;
-  readonly sizeOf: (item: Item) => number;
   /** How many bytes of output wait in memory, for want of a temporary file. */
   readonly outputInMemory?: () => number;
-  /** Undefined if the item needs no attempt. */
-  readonly begin: (item: Item, index: number) => ItemRun | Promise<ItemRun | undefined>;
+  /** Undefined if the item needs no attempt. Throws BadValue if it cannot be used. */
+  readonly begin: (item: Item, index: number) => Promise<ItemRun | undefined>;
+  /** Passes on a success, in its turn. If this throws, the item is unfinished. */
+  readonly deliver: (result: ItemResult) => Promise<void>;
   /** Called once for each item that `next` gave. */
-  readonly end: (item: Item, how: ItemEnd) => void;
+  readonly end: (result: ItemResult) => void;
+  /** Called with what has gone wrong for more than one item. */
+  readonly fail: (error: unknown) => void;
 }
+
+const PAUSE_TOO_LONG = 'not sent, as its server asks for a longer pause than --max-retry-after allows';
 
 /** The most items that are begun and not yet delivered, and their size in all, unless there are more jobs than that. */
 const WINDOW = { items: 1000, size: 16 << 20 };
 
 /** Gives each item its own run of attempts, a few attempts at a time. */
-export class ItemLoop<Item> {
+export class ItemLoop {
   /** How many items have succeeded, and wait for earlier ones. */
   awaitingDelivery = 0;
-  readonly #options: EachOptions<Item>;
+  readonly #options: LoopOptions;
   readonly #queue: AttemptQueue;
   readonly #open = { items: 0, size: 0 };
+  /** The items that have not ended, each with its target once it has one. */
+  readonly #unended = new Map<Item, ItemTarget | undefined>();
   #onClose: (() => void) | undefined;
 
-  constructor(options: EachOptions<Item>) {
+  constructor(options: LoopOptions) {
     this.#options = options;
     this.#queue = new AttemptQueue(options.clock, options.jobs, options.rate);
   }
@@ -87,29 +90,43 @@ export class ItemLoop<Item> {
     );
   }
 
-  /** `earlier` resolves when it is this item's turn to deliver. */
-  async #run(run: ItemRun, index: number, earlier: Promise<void> | undefined): Promise<ItemEnd> {
-    const { target, origin } = run;
-    const entry = { index, origin };
+  #resultOfError(item: Item, error: unknown): ItemResult {
+    const isCarriedOut = this.#unended.get(item)?.isCarriedOut;
+    if (error instanceof BadValue) return { item, state: 'failed', error: error.message, isCarriedOut };
+    this.#options.fail(error);
+    return { item, state: 'unfinished', isCarriedOut };
+  }
+
+  async #makeAttempts(item: Item, run: ItemRun, entry: QueueEntry): Promise<ItemResult> {
+    const { target, output } = run;
+    const refusal = this.#options.interrupt.aborted ? 'cancelled' : await this.#queue.take(entry);
+    if (refusal === 'cancelled') return { item, state: 'unfinished' };
+    if (refusal) return { item, state: 'failed', error: PAUSE_TOO_LONG };
+    const last = await this.#retry(run, entry);
+    await target.deliver();
+    const failure = last.decision.stop === 'interrupted' ? 'unfinished' : 'failed';
+    const state = last.attempt.verdict.result === 'succeeded' ? 'succeeded' : failure;
+    return { item, state, last, output, isCarriedOut: target.isCarriedOut };
+  }
+
+  /** `earlier` resolves when it is this item's turn to be delivered. */
+  async #run(item: Item, run: ItemRun, index: number, earlier: Promise<void> | undefined): Promise<ItemResult> {
+    const entry = { index, origin: run.origin };
+    this.#unended.set(item, run.target);
     try {
-      const refusal = this.#options.interrupt.aborted ? 'cancelled' : await this.#queue.take(entry);
-      if (refusal) return { kind: 'not-tried', reason: refusal };
-      const last = await this.#retry(run, entry);
-      if (last.attempt.verdict.result !== 'succeeded') {
-        await target.deliver();
-        return { kind: 'failed', last };
-      }
+      const result = await this.#makeAttempts(item, run, entry);
+      if (result.state !== 'succeeded') return result;
       this.#queue.leave(entry);
       this.awaitingDelivery += 1;
       await earlier;
       this.awaitingDelivery -= 1;
-      await target.deliver();
-      return { kind: 'succeeded' };
+      await this.#options.deliver(result);
+      return result;
     } catch (error) {
-      return { kind: 'error', error };
+      return this.#resultOfError(item, error);
     } finally {
       this.#queue.leave(entry);
-      target.close();
+      run.target.close();
     }
   }
 
@@ -124,14 +141,19 @@ export class ItemLoop<Item> {
   }
 
   /** Resolves once the item has ended, as have those before it that it must follow. */
-  async #follow(item: Item, ended: ItemEnd | Promise<ItemEnd>, earlier: Promise<void> | undefined): Promise<void> {
-    const size = this.#options.sizeOf(item);
+  async #follow(
+    item: Item,
+    ended: ItemResult | Promise<ItemResult>,
+    earlier: Promise<void> | undefined,
+  ): Promise<void> {
     this.#open.items += 1;
-    this.#open.size += size;
-    this.#options.end(item, await ended);
+    this.#open.size += item.text.length;
+    const result = await ended;
+    this.#unended.delete(item);
+    this.#options.end(result);
     await earlier;
     this.#open.items -= 1;
-    this.#open.size -= size;
+    this.#open.size -= item.text.length;
     this.#onClose?.();
   }
 
@@ -139,17 +161,25 @@ export class ItemLoop<Item> {
     const { next, begin, isOrdered } = this.#options;
     let earlier: Promise<void> | undefined;
     for (let index = 0, item = await next(); item !== undefined; index += 1, item = await next()) {
-      let ended: ItemEnd | Promise<ItemEnd>;
+      let ended: ItemResult | Promise<ItemResult>;
       try {
+        this.#unended.set(item, undefined);
         const run = await begin(item, index);
-        ended = run ? this.#run(run, index, earlier) : { kind: 'succeeded' };
+        ended = run ? this.#run(item, run, index, earlier) : { item, state: 'succeeded' };
       } catch (error) {
-        ended = { kind: 'error', error };
+        ended = this.#resultOfError(item, error);
       }
       const closed = this.#follow(item, ended, earlier);
       if (isOrdered) earlier = closed;
       await this.#queue.whenIdle();
       while (this.#isFull) await this.#someItemCloses();
+    }
+  }
+
+  /** For a crash, after which no item ends by itself. */
+  abandon(): void {
+    for (const [item, target] of this.#unended) {
+      this.#options.end({ item, state: 'unfinished', isCarriedOut: target?.isCarriedOut });
     }
   }
 

@@ -9,6 +9,8 @@ export type Separator = '\n' | '\0';
 export interface Item {
   /** Its bytes that are not UTF-8 are escaped. */
   readonly text: string;
+  /** In the input, from 1. */
+  readonly line: number;
   /** All the bytes of an item that is too large to be used. `text` is then only its start. */
   readonly overflow?: Spool;
 }
@@ -32,6 +34,7 @@ const decode = (bytes: string): string =>
 export class ItemSplitter {
   /** How many bytes have been given out. */
   position = 0;
+  #line = 0;
   /** The next is last. */
   #whole: (string | Spool)[] = [];
   #unfinished: string | Spool = '';
@@ -91,11 +94,12 @@ export class ItemSplitter {
   take(): Item | undefined {
     for (let bytes = this.#whole.pop(); bytes !== undefined; bytes = this.#whole.pop()) {
       this.position += (typeof bytes === 'string' ? bytes.length : bytes.size) + 1;
+      const line = (this.#line += 1);
       if (typeof bytes !== 'string') {
-        return { text: `${bytes.read(0).toString('utf8', 0, START_SHOWN)}…`, overflow: bytes };
+        return { text: `${bytes.read(0).toString('utf8', 0, START_SHOWN)}…`, line, overflow: bytes };
       }
       const text = this.separator === '\n' ? decode(bytes).replace(AROUND_A_LINE, '') : decode(bytes);
-      if (text !== '') return { text };
+      if (text !== '') return { text, line };
     }
     return undefined;
   }

@@ -6,7 +6,8 @@ import type { CommandStdout } from '../targets/command/stdout.ts';
 
 export interface ItemStdoutOptions {
   readonly spool: Spool;
-  readonly write: (spool: Spool) => Promise<void>;
+  /** Shows a failed attempt's stdout. That of a success stays in the spool, for the batch to deliver. */
+  readonly show: (spool: Spool) => Promise<void>;
   /** Undefined if a failed attempt's stdout is shown. */
   readonly dropped: DroppedOutput | undefined;
   readonly notifier: Notifier;
@@ -34,15 +35,15 @@ export class ItemStdout implements CommandStdout {
   endAttempt(): void {}
 
   async discard(): Promise<number | 'ignore'> {
-    const { spool, dropped, notifier } = this.options;
+    const { spool, dropped, show, notifier } = this.options;
     if (dropped) return dropped.drop(spool, notifier);
-    await this.deliver();
+    await show(spool);
     spool.clear();
     return STDERR;
   }
 
   deliver(): Promise<void> {
-    return this.options.write(this.options.spool);
+    return Promise.resolve();
   }
 
   close(): void {

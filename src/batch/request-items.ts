@@ -1,21 +1,20 @@
 // `http --each`.
 import { lstatSync } from 'node:fs';
-import type { HttpArguments } from '../cli/options/http-body.ts';
-import { type Output, readIfExists, remoteName } from '../cli/options/http-output.ts';
-import type { Requests } from '../cli/options/http-request.ts';
-import type { RunningOptions } from '../cli/options/read-job.ts';
 import { BadValue, quote } from '../common/problems.ts';
+import type { Messages } from '../report/messages.ts';
+import { type HttpJob, settingsOf } from '../runner/http-job.ts';
 import type { IfExists } from '../system/atomic-file.ts';
 import { onUsersFile } from '../system/errors.ts';
 import { comparablePath } from '../system/files.ts';
 import { keepHeapSmall } from '../system/v8-settings.ts';
-import { type Destination, destinationFor, held } from '../targets/http/destination.ts';
-import { type HttpOptions, HttpTarget } from '../targets/http/http-target.ts';
+import { type Destination, destinationAt, held, placeAt } from '../targets/http/destination.ts';
+import { HttpTarget } from '../targets/http/http-target.ts';
+import { requestFor, type RequestTemplate } from '../targets/http/request-template.ts';
 import { IdleSockets } from '../transport/idle-sockets.ts';
 import { allowLookupsAtOnce } from '../transport/lookup.ts';
+import { remoteName } from '../transport/request-target.ts';
 import { itemNamer } from '../transport/secrets.ts';
-import type { ItemKind } from './item-kind.ts';
-import { runItems } from './run-items.ts';
+import { Batch, type BatchResult, type BatchSettings } from './batch.ts';
 
 /** A connection, an idle one, a file to save, a name look-up, and two more while a hook has its pipes. */
 const FILES_PER_REQUEST = 6;
@@ -45,44 +44,40 @@ class RemoteNames {
       throw new BadValue(`not sent, as ${quote(path)} exists; --skip-existing keeps it, and --clobber replaces it`);
     }
     const isSkipped = existing && this.ifExists === 'skip';
-    const destination = isSkipped ? undefined : destinationFor(path, Infinity, this.ifExists)();
+    const destination = isSkipped ? undefined : destinationAt(placeAt(path), this.ifExists);
     this.#taken.add(comparablePath(path));
     return destination;
   }
 }
 
-export function runEachRequest(
-  args: HttpArguments,
-  running: RunningOptions,
-  requests: Requests,
-  options: Omit<HttpOptions, keyof Output | 'makeRequest'>,
-): Promise<number> {
-  const { flags } = args;
-  allowLookupsAtOnce(flags.jobs);
-  const ownFiles = [flags.failedItems, flags.events].flatMap((flag) => flag?.text ?? []);
-  const ifExists = readIfExists(args);
-  const names = flags.remoteName ? new RemoteNames(ownFiles, ifExists) : undefined;
-  const output = {
-    isDownload: flags.remoteName,
-    includesHeads: flags.include || flags.head,
-    endsJsonInNewline: !flags.remoteName,
-  };
-  // The item stands for stdin too, as in `password@-` and `password=<-`.
-  const fields = args.usesOf('dataUrlencode', 'form').map(({ text }) => text.replace(/=?[@<]-$/, '={}'));
-  const templates = [...args.operands, ...args.usesOf('url', 'uri').map(({ text }) => text), ...fields];
+/** The URL, and each field of the body that the item fills, as `name={}`. */
+function placesOfItem({ url, body }: RequestTemplate): string[] {
+  const fields = (body?.parts ?? []).flatMap((part, index) =>
+    'isItem' in part ? `${part.encodedAs ?? (body?.kind === 'form' ? body.fields[index]?.name : '')}={}` : [],
+  );
+  return [url.text, ...fields];
+}
+
+export function runRequests(job: HttpJob, settings: BatchSettings, messages: Messages): Promise<BatchResult> {
+  allowLookupsAtOnce(settings.jobs);
+  const batch = new Batch(job, settings, messages);
+  const httpSettings = settingsOf(job, batch.status);
+  const names = job.isDownload ? new RemoteNames(settings.ownPaths, job.ifExists) : undefined;
   let idleSockets: IdleSockets | undefined;
-  const kind: ItemKind = {
-    async begin(item, { jobs, notifier, makeSpool, toStdout }) {
-      const { url, target, startRun } = await requests.of(item);
-      const destination = names ? names.destinationFor(target) : held(makeSpool(), toStdout);
-      if (!destination) return undefined;
-      idleSockets ??= new IdleSockets(jobs);
-      const own = { destination, notifier, idleSockets, makeRequest: startRun() };
-      return { target: new HttpTarget({ ...options, ...output, ...own }), origin: url.origin };
-    },
-    nameOf: itemNamer(templates, /\{}/g),
-    filesPerJob: FILES_PER_REQUEST,
-    savesFiles: flags.remoteName,
-  };
-  return runItems(args, running, kind).finally(keepHeapSmall());
+  return batch
+    .run({
+      async begin(item, { jobs, notifier, makeSpool }) {
+        const { url, target, startRun } = await requestFor(job.request, item);
+        const output = names ? undefined : makeSpool();
+        const destination = output ? held(output) : names?.destinationFor(target);
+        if (!destination) return undefined;
+        idleSockets ??= new IdleSockets(jobs);
+        const run = { destination, notifier, idleSockets, makeRequest: startRun(), endsJsonInNewline: !names };
+        return { target: new HttpTarget(httpSettings, run), origin: url.origin, output };
+      },
+      nameOf: itemNamer(placesOfItem(job.request), /\{}/g),
+      filesPerJob: FILES_PER_REQUEST,
+      savesFiles: job.isDownload,
+    })
+    .finally(keepHeapSmall());
 }

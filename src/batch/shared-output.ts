@@ -39,8 +39,8 @@ export class SharedOutput {
     this.#isInMidLine = false;
   }
 
-  async toStdout(spool: Spool): Promise<void> {
-    if (spool.size === 0) return;
+  async toStdout(spool: Spool | undefined): Promise<void> {
+    if (!spool?.size) return;
     await this.#stdout.run(async () => {
       if (this.#stdoutFailure) throw this.#stdoutFailure;
       if (this.#isOneStream) {

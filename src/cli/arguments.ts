@@ -1,5 +1,6 @@
 import type { Problems, Written } from '../common/problems.ts';
 import { listWords } from '../common/words.ts';
+import type { Messages } from '../report/messages.ts';
 import { type Flags, longName, type Values } from './flags/flag.ts';
 
 /** One use of a flag. Its label is the flag's long name. */
@@ -12,6 +13,7 @@ export interface CommandLine {
   readonly uses: readonly Use[];
   readonly operands: readonly string[];
   readonly problems: Problems;
+  readonly messages: Messages;
   /** After an unknown flag, there is no telling which words are operands. */
   readonly hasUnknownFlag: boolean;
   /** It is `retryctl [flags] -- COMMAND`, with no subcommand. */
@@ -26,6 +28,7 @@ export const isStdinPath = (path: string): boolean => path === '-' || path === '
 export class Arguments<V> {
   readonly operands: readonly string[];
   readonly problems: Problems;
+  readonly messages: Messages;
   readonly hasUnknownFlag: boolean;
   readonly isShortForm: boolean;
   readonly #uses: readonly Use[];
@@ -33,11 +36,12 @@ export class Arguments<V> {
 
   constructor(
     readonly flags: V,
-    { uses, operands, problems, hasUnknownFlag, isShortForm = false, stdinReader }: CommandLine,
+    { uses, operands, problems, messages, hasUnknownFlag, isShortForm = false, stdinReader }: CommandLine,
   ) {
     this.#uses = uses;
     this.operands = operands;
     this.problems = problems;
+    this.messages = messages;
     this.hasUnknownFlag = hasUnknownFlag;
     this.isShortForm = isShortForm;
     this.#stdinReader = stdinReader;
@@ -98,5 +102,6 @@ export function readArguments<F extends Flags>(flags: F, commandLine: CommandLin
   const usesOf = (name: string): Use[] => uses.filter((use) => use.name === name);
   const values = Object.entries(flags).map(([name, flag]) => [name, flag.read(usesOf(name), problems)]);
   refuseCombinations(flags, commandLine);
+  commandLine.messages.label = usesOf('label').at(-1)?.text;
   return new Arguments(Object.fromEntries(values), commandLine);
 }

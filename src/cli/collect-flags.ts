@@ -1,6 +1,7 @@
 // Tells commander of a subcommand's flags, and collects their uses as it parses.
 import { type Command, Option } from 'commander';
 import { Problems } from '../common/problems.ts';
+import type { Messages } from '../report/messages.ts';
 import { hasRawBytes } from '../system/bytes.ts';
 import type { CommandLine, Use } from './arguments.ts';
 import { type Flag, longName, spellingsOf } from './flags/flag.ts';
@@ -98,13 +99,19 @@ export class FlagCollector {
     this.#problems.add(`${flag} needs a value; see retryctl ${this.subcommand.name} --help`);
   }
 
-  async commandLine(operands: readonly string[]): Promise<CommandLine> {
+  async commandLine(operands: readonly string[], messages: Messages): Promise<CommandLine> {
     const problems = new Problems();
     for (const word of new Set(this.#unknown)) {
       problems.add(await (await import('./unknown-names.ts')).describeUnknownFlag(word, this.subcommand));
     }
     for (const { message } of this.#problems.found) problems.add(message);
     if (this.subcommand.operands !== 'command' && operands.some(hasRawBytes)) problems.add(NOT_TEXT);
-    return { uses: this.#uses, operands, problems, hasUnknownFlag: this.#unknown.length > 0 || this.#hasMissingValue };
+    return {
+      uses: this.#uses,
+      operands,
+      problems,
+      messages,
+      hasUnknownFlag: this.#unknown.length > 0 || this.#hasMissingValue,
+    };
   }
 }

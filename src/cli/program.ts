@@ -1,7 +1,8 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { UsageError } from '../common/problems.ts';
-import { print, writeMessage } from '../system/output.ts';
+import type { Messages } from '../report/messages.ts';
+import { print, writeToStderr } from '../system/output.ts';
 import type { CommandLine } from './arguments.ts';
 import { FlagCollector } from './collect-flags.ts';
 import { FLAGS_FILE_VARIABLE, type Subcommand } from './flags/subcommand.ts';
@@ -37,14 +38,14 @@ function newProgram(): Command {
   program.configureOutput({
     ...helpOutput,
     writeOut: (text) => print([text]),
-    writeErr: writeMessage,
+    writeErr: writeToStderr,
     outputError() {},
   });
   return styleHelp(program);
 }
 
 /** Runs what the command line asks for, and resolves to the exit status. */
-export async function runProgram(given: readonly string[]): Promise<number> {
+export async function runProgram(given: readonly string[], messages: Messages): Promise<number> {
   const [first = ''] = given;
   const isShortForm = first.startsWith('-') && !PROGRAM_FLAGS.has(first);
   const argv = isShortForm ? ['run', ...given] : given;
@@ -60,7 +61,7 @@ export async function runProgram(given: readonly string[]): Promise<number> {
     const { command, subcommand } = collector;
     addSubcommandHelp(command, subcommand);
     command.passThroughOptions(subcommand.operands === 'command').action(async () => {
-      const commandLine = await collector.commandLine([...command.args, ...argv.slice(MOST_WORDS_PARSED)]);
+      const commandLine = await collector.commandLine([...command.args, ...argv.slice(MOST_WORDS_PARSED)], messages);
       if (isShortForm) await requireDashes(given, commandLine);
       status = await runSubcommand(subcommand, { ...commandLine, isShortForm });
     });
@@ -79,6 +80,6 @@ export async function runProgram(given: readonly string[]): Promise<number> {
     if (/help|version/.test(error.code)) return 0;
     if (!collector || error.code !== 'commander.optionMissingArgument') return refuseSubcommand([name ?? '']);
     collector.addMissingValue();
-    throw (await collector.commandLine([])).problems.toError();
+    throw (await collector.commandLine([], messages)).problems.toError();
   }
 }

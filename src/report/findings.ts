@@ -2,14 +2,14 @@ import type { Resolved } from '../policy/policy.ts';
 import { type Finding, severityOf } from '../rules/all-rules.ts';
 import { findingsShownInRuns } from '../rules/apply.ts';
 import type { Severity } from '../rules/rule.ts';
-import { say, type Tone } from './messages.ts';
+import type { Messages, Tone } from './messages.ts';
 import { type Page, printable, wrap } from './terminal.ts';
 
 export const TONES: Record<Severity, Tone> = { error: 'red', warning: 'yellow', note: 'dim' };
 
-export function sayWarning(finding: Finding): void {
+export function sayWarning(finding: Finding, messages: Messages): void {
   const severity = severityOf(finding);
-  say(TONES[severity], `${severity} [${finding.code}]: ${finding.message}`);
+  messages.say(TONES[severity], `${severity} [${finding.code}]: ${finding.message}`);
 }
 
 /** A finding as a paragraph: a heading, then the message indented. */
@@ -24,6 +24,6 @@ export function findingLines(finding: Finding, { paint, width }: Page, place = '
 }
 
 /** The few findings that a run prints. */
-export function sayRunWarnings(resolved: Resolved): void {
-  findingsShownInRuns(resolved).forEach(sayWarning);
+export function sayRunWarnings(resolved: Resolved, messages: Messages): void {
+  for (const finding of findingsShownInRuns(resolved)) sayWarning(finding, messages);
 }

@@ -4,7 +4,7 @@ import { BadValue } from '../common/problems.ts';
 import { formatSize } from '../common/sizes.ts';
 import { systemPath } from './bytes.ts';
 import { codeOf, onUsersFile, unlessRefused } from './errors.ts';
-import { pauseFor, STDIN } from './output.ts';
+import { pauseFor, STDERR, STDIN, STDOUT } from './output.ts';
 
 const STREAM_CHUNK = 1 << 16;
 
@@ -12,6 +12,14 @@ const STREAM_CHUNK = 1 << 16;
 export function openForReading(path: string): number {
   return path === '-' ? STDIN : openSync(systemPath(path), 'r');
 }
+
+/** A socket cannot be opened by these names. */
+export const STANDARD_STREAMS = new Map([
+  ['/dev/stdout', STDOUT],
+  ['/dev/stderr', STDERR],
+]);
+
+export const openLog = (path: string, mode?: number): number => STANDARD_STREAMS.get(path) ?? openSync(path, 'a', mode);
 
 /** Reads to the end, waiting as long as it takes. A chunk is valid until the next one is asked for. */
 export function* readChunks(fd: number, chunkSize = STREAM_CHUNK): Generator<Buffer> {

@@ -46,17 +46,6 @@ export function writeToStderr(data: Uint8Array | string): void {
   }
 }
 
-let messageWriter = writeToStderr;
-
-export function writeMessage(data: Uint8Array | string): void {
-  messageWriter(data);
-}
-
-/** Sends every later message through a writer that keeps it apart from other output. */
-export function divertMessages(writer: typeof writeToStderr): void {
-  messageWriter = writer;
-}
-
 const BATCH_LENGTH = 1 << 15;
 
 /** Streams text to stdout in flat memory. */

@@ -1,12 +1,12 @@
 import type * as Stream from 'node:stream';
 import { isTerminal } from './is-terminal.ts';
-import { STDERR, writeMessage } from './output.ts';
+import { STDERR, writeToStderr } from './output.ts';
 
 function blockingStderr(): Stream.Writable {
   const { Writable }: typeof Stream = require('node:stream');
   return new Writable({
     write(chunk: Buffer, _encoding, done): void {
-      writeMessage(chunk);
+      writeToStderr(chunk);
       done();
     },
   });

@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import type { Nanos } from '../common/duration.ts';
+import type { Notifier } from '../common/notifier.ts';
 import { BadValue } from '../common/problems.ts';
 import type { AttemptAbort } from '../engine/target.ts';
 import { isSuccessStatus } from '../policy/conditions.ts';
@@ -22,6 +23,14 @@ export interface Transport {
   readonly socketPath?: string | undefined;
   /** Is shown each head that is sent (`>`) or received (`<`), with its credentials masked. */
   readonly trace?: ((direction: '>' | '<', head: string) => void) | undefined;
+}
+
+/** The same transport, which shows its heads as `curl -v` does. */
+export function traced(transport: Transport, notifier: Notifier): Transport {
+  return {
+    ...transport,
+    trace: (direction, head) => notifier.quote(head.trimEnd().replaceAll(/^|(?<=\n)/g, `${direction} `)),
+  };
 }
 
 const OFFERS = { never: ['http/1.1'], preferred: ['h2', 'http/1.1'], required: ['h2'] } as const;

@@ -80,13 +80,13 @@ function headOf({ name, fileName, type, headers }: FormField, disposition: strin
   return `${lines.join('\r\n')}\r\n\r\n`;
 }
 
-/** `mediaType` is that of the whole request, such as multipart/form-data. */
-export function formBody(parts: readonly (readonly [FormField, Body])[], mediaType: string, boundary: string): Body {
-  const disposition = /^multipart\/form-data/i.test(mediaType) ? 'form-data' : 'attachment';
+/** `bodies` has each field's content, and `type` is that of the whole request, such as multipart/form-data. */
+export function formBody(fields: readonly FormField[], bodies: readonly Body[], type: string, boundary: string): Body {
+  const disposition = /^multipart\/form-data/i.test(type) ? 'form-data' : 'attachment';
   const text = (content: string): Body => bodyOf(Buffer.from(content));
-  const pieces = parts.flatMap(([field, body]) => [
+  const pieces = fields.flatMap((field, index) => [
     text(`--${boundary}\r\n${headOf(field, disposition)}`),
-    body,
+    bodies[index] ?? text(''),
     text('\r\n'),
   ]);
   return joinBodies([...pieces, text(`--${boundary}--\r\n`)], '');

@@ -1,5 +1,8 @@
+import { version } from '../../package.json';
 import { BadValue, quote } from '../common/problems.ts';
 import type { Header } from './request.ts';
+
+export const USER_AGENT: Header = ['User-Agent', `retryctl/${version}`];
 
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 // oxlint-disable-next-line no-control-regex -- they would end the header, or start another

@@ -36,6 +36,12 @@ export function targetOf(reference: string, base = '/'): string {
   return normalizeTarget((reference.startsWith('?') ? path : path.replace(/[^/]*$/, '')) + reference);
 }
 
+/** As in curl, `-O` names a file for the last segment of the path, with its escapes left as they are. */
+export function remoteName(target: string): string | undefined {
+  const name = splitTarget(target).path.replace(/.*[/\\]/, '');
+  return /^\.{0,2}$/.test(name) ? undefined : `./${name}`;
+}
+
 export function withQuery(target: string, pairs: string): string {
   const { path, query } = splitTarget(target);
   return pairs === '' ? target : normalizeTarget(path + (query || '?') + (/^$|[?&]$/.test(query) ? '' : '&') + pairs);

@@ -39,14 +39,14 @@ async function runEach(items, { flags = {}, jobs = 1, rate, isOrdered = true } =
     isOrdered,
     async next() {
       seen.mostOpen = Math.max(seen.mostOpen, taken - seen.ends.length);
-      return taken < items.length ? { ...items[taken], index: taken++ } : undefined;
+      return taken < items.length
+        ? { ...items[taken], text: { length: items[taken].size ?? 1 }, line: ++taken }
+        : undefined;
     },
-    sizeOf: ({ size = 1 }) => size,
     begin,
-    end({ index }, how) {
-      seen.ends.push([index, how.last?.decision.stop ?? how.reason ?? how.error ?? how.kind]);
-      if (how.kind === 'succeeded') seen.delivered.push(index);
-    },
+    deliver: async ({ item }) => void seen.delivered.push(item.line - 1),
+    end: ({ item, state, last, error }) => seen.ends.push([item.line - 1, last?.decision.stop ?? error ?? state]),
+    fail: (error) => expect.unreachable(error),
   });
   await clock.run(each.run());
   return { ...seen, starts: seen.attempts.map(({ index, start }) => `${index}@${start}`).join(' ') };

@@ -26,7 +26,7 @@ export async function main(args: CheckArguments): Promise<number> {
   args.problems.throwIfAny();
 
   const ignore = flags.ignore.filter((code) => !flags.failOn.includes(code));
-  const result = await checkPaths(operands, { ...flags, ignore, onFault: sayFault });
+  const result = await checkPaths(operands, { ...flags, ignore, onFault: (fault) => sayFault(fault, args.messages) });
   const { report, annotatesFiles } = CHECK_REPORTERS[flags.format];
   try {
     if (annotatesFiles || result.reviews.length > 0 || !result.hasBadPath) print(report(result, flags));

@@ -1,22 +1,20 @@
 import type { Root } from 'protobufjs';
-import type { Notifier } from '../../common/notifier.ts';
 import { BadValue, quote } from '../../common/problems.ts';
-import { runAttempts } from '../../runner/run-attempts.ts';
+import { runCall } from '../../runner/grpc-job.ts';
 import { readWhole } from '../../system/files.ts';
 import { textOf } from '../../system/text.ts';
 import { type Channel, LARGEST_MESSAGE } from '../../targets/grpc/call.ts';
-import { GrpcTarget, prepareCall } from '../../targets/grpc/grpc-target.ts';
-import { encodeBinaryMetadata, PROTOCOL_HEADERS } from '../../targets/grpc/metadata.ts';
+import { prepareCall } from '../../targets/grpc/grpc-target.ts';
 import { RequestJson } from '../../targets/grpc/request-json.ts';
 import { parseMethodName, schemaFromProtos } from '../../targets/grpc/schema.ts';
-import { checkHeader, layerHeaders } from '../../transport/headers.ts';
-import type { Header } from '../../transport/request.ts';
+import { checkHeader } from '../../transport/headers.ts';
 import { withoutSecrets } from '../../transport/secrets.ts';
 import type { ArgumentsOf } from '../arguments.ts';
+import { statusOfRun } from '../exit-status.ts';
 import { GRPC_FLAGS } from '../flags/grpc-flags.ts';
 import { readHeaderFlags } from '../options/read-headers.ts';
-import { readRunningOptions } from '../options/read-job.ts';
-import { readTransport, traceTo, USER_AGENT } from '../options/read-transport.ts';
+import { finishJob, readJobFlags } from '../options/read-job.ts';
+import { readTransport } from '../options/read-transport.ts';
 
 type GrpcArguments = ArgumentsOf<typeof GRPC_FLAGS>;
 
@@ -45,21 +43,17 @@ function socketPathIn(address: string | undefined, isUnix: boolean): string | un
   return /^unix:(?:\/\/)?(\/.*)/s.exec(address ?? '')?.[1] ?? (isUnix ? address : undefined);
 }
 
-async function readChannel(
-  args: GrpcArguments,
-  address: string | undefined,
-  notifier: Notifier,
-): Promise<Channel | undefined> {
-  const { plaintext, unix, authority, maxBuffer, verbose } = args.flags;
+async function readChannel(args: GrpcArguments, address: string | undefined): Promise<Channel | undefined> {
+  const { plaintext, unix, authority, maxBuffer } = args.flags;
   const socketPath = socketPathIn(address, unix);
   const url =
     address === undefined
       ? undefined
       : args.problems.guard(() => parseAddress(socketPath === undefined ? address : UNIX_ADDRESS, plaintext));
-  const transport = await readTransport(args, url, { http2: 'required', socketPath });
+  const transport = await readTransport(args, [url], { http2: 'required', socketPath });
   // As in grpcurl, the certificate must be the authority's.
   const tls = { ...transport.tls, servername: authority?.replace(/:\d+$/, '') };
-  return url && { url, transport: { ...transport, tls, trace: verbose ? traceTo(notifier) : undefined }, maxBuffer };
+  return url && { url, transport: { ...transport, tls }, maxBuffer };
 }
 
 /** Undefined if the schema is to come from the server. */
@@ -73,12 +67,12 @@ async function readSchema(args: GrpcArguments): Promise<Root | undefined> {
 
 export async function main(args: GrpcArguments): Promise<number> {
   const { flags, problems, operands } = args;
-  const running = await readRunningOptions(args, { conditions: flags });
+  const shared = await readJobFlags(args, { conditions: flags });
   const [address, method] = operands.length === 2 && !args.hasUnknownFlag ? operands : [];
   if (address === undefined) {
     args.complainOfOperands('grpc takes an address and a method; give HOST:PORT SERVICE/METHOD');
   }
-  const channel = await readChannel(args, address, running.status);
+  const channel = await readChannel(args, address);
   const name =
     method === undefined ? undefined : problems.parse({ label: 'the method', text: method }, parseMethodName);
 
@@ -91,15 +85,19 @@ export async function main(args: GrpcArguments): Promise<number> {
     host === undefined
       ? []
       : (problems.guard(() => [checkHeader('host', host)], args.usesOf('authority').at(-1)) ?? []);
-  const givenHeaders = await readHeaderFlags(args);
-  const makeHeaders = (): Header[] =>
-    layerHeaders([USER_AGENT], PROTOCOL_HEADERS, hostHeader, givenHeaders()).map(encodeBinaryMetadata);
-  const { policy, success, status: notifier } = running;
-  const rules = { policy, success, maxRetryAfter: flags.maxRetryAfter };
-
-  const makeTarget = (): GrpcTarget => {
-    if (!channel || !name || !json) throw problems.toError();
-    return new GrpcTarget({ ...rules, channel, makeHeaders, name, json, prepared, notifier });
-  };
-  return runAttempts(args, running, { makeTarget });
+  const headers = readHeaderFlags(args);
+  const { maxRetryAfter, verbose } = flags;
+  if (!channel || !name || !json) throw problems.toError();
+  const job = finishJob(args, {
+    ...shared,
+    channel,
+    name,
+    json,
+    prepared,
+    headers,
+    hostHeader,
+    maxRetryAfter,
+    verbose,
+  });
+  return statusOfRun(await runCall(job, args.messages));
 }

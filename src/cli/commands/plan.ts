@@ -47,7 +47,7 @@ export async function main(args: ArgumentsOf<typeof PLAN_FLAGS>): Promise<number
 
   const room = outage && schedule ? roomBetweenRuns(schedule, now, start) : undefined;
   const subject = outage
-    ? (await import('../options/cover.ts')).cover({ resolved, outage, attemptDuration, room })
+    ? (await import('../options/cover.ts')).cover({ resolved, outage, attemptDuration, room }, args.messages)
     : { resolved };
   if (!subject) return EXIT_NOT_COVERED;
 
@@ -67,6 +67,6 @@ export async function main(args: ArgumentsOf<typeof PLAN_FLAGS>): Promise<number
     fileWarnings: file?.warnings,
   });
 
-  await reporter.print(plan, limit !== undefined);
+  await reporter.print(plan, limit !== undefined, args.messages);
   return 0;
 }

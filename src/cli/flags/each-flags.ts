@@ -3,8 +3,6 @@ import { BadValue } from '../../common/problems.ts';
 import { parseOneTo } from '../../common/values.ts';
 import { optional, toggle, under, unparsed, withDefault } from './flag.ts';
 
-/** Where the item goes. */
-export const PLACEHOLDER = '{}';
 const MOST_JOBS = 10_000;
 const RATES = { lowest: 1e-6, highest: 100_000 };
 const SECONDS_IN = new Map([

@@ -1,5 +1,5 @@
 import { repeated, text, toggle, under } from './flag.ts';
-import { RUNNING_FLAGS } from './job-flags.ts';
+import { JOB_FLAGS } from './job-flags.ts';
 import { POLICY_FLAGS } from './policy-flags.ts';
 import { CONNECTION_FLAGS, REQUEST_RETRY_FLAGS, VERBOSE_FLAG } from './request-flags.ts';
 import { OUTPUT_FLAGS } from './success-flags.ts';
@@ -30,5 +30,5 @@ export const GRPC_FLAGS = {
     verbose: VERBOSE_FLAG,
     ...CONNECTION_FLAGS,
   }),
-  ...RUNNING_FLAGS,
+  ...JOB_FLAGS,
 };

@@ -1,6 +1,6 @@
 import { EACH_FLAGS } from './each-flags.ts';
 import { repeated, text, toggle, under, unparsed } from './flag.ts';
-import { RUNNING_FLAGS } from './job-flags.ts';
+import { JOB_FLAGS } from './job-flags.ts';
 import { POLICY_FLAGS } from './policy-flags.ts';
 import { CONNECTION_FLAGS, LOCATION_FLAG, REQUEST_RETRY_FLAGS, USER_FLAG, VERBOSE_FLAG } from './request-flags.ts';
 import { SUCCESS_FLAGS } from './success-flags.ts';
@@ -103,5 +103,5 @@ export const HTTP_FLAGS = {
     messageBodyFromFile: unparsed({ value: 'file', help: 'the body, from a file or - for stdin', once: true }),
   }),
   ...EACH_FLAGS,
-  ...RUNNING_FLAGS,
+  ...JOB_FLAGS,
 };

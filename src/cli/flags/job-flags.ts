@@ -4,7 +4,7 @@ import { parseSize } from '../../common/sizes.ts';
 import { optional, text, toggle, under, unparsed, withDefault } from './flag.ts';
 import { TIME_ZONE_FLAG } from './policy-flags.ts';
 
-export const RUNNING_FLAGS = under('Running', {
+export const JOB_FLAGS = under('Running', {
   quiet: toggle({ short: '-q', help: 'print nothing but errors' }),
   label: text({ value: 'text', help: 'name the job in every message and event' }),
   events: unparsed({ value: 'file', help: 'append a JSON line for each attempt', once: true }),

@@ -4,7 +4,7 @@ import { parseSignal } from '../../system/signal-names.ts';
 import { EACH_FLAGS } from './each-flags.ts';
 import { parseExitList } from './exit-list.ts';
 import { choice, optional, repeated, text, toggle, under, unparsed, withDefault } from './flag.ts';
-import { RUNNING_FLAGS } from './job-flags.ts';
+import { JOB_FLAGS } from './job-flags.ts';
 import { POLICY_FLAGS } from './policy-flags.ts';
 import { OUTPUT_FLAGS, untilStatusFlag } from './success-flags.ts';
 
@@ -41,7 +41,7 @@ export const RUN_FLAGS = {
     }),
     signal: withDefault('TERM', { value: 'name', help: 'what a deadline sends first', parse: parseSignal }),
     noStdin: toggle({ short: '-n', help: 'give it no stdin' }),
-    stdout: choice(['live', 'hold'], {
+    stdout: choice(['live', 'hold'] as const, {
       value: 'mode',
       help: "live, or hold: pass on only the last attempt's (live on a terminal, in a CI log or with 2>&1)",
     }),
@@ -53,5 +53,5 @@ export const RUN_FLAGS = {
     }),
   }),
   ...EACH_FLAGS,
-  ...RUNNING_FLAGS,
+  ...JOB_FLAGS,
 };

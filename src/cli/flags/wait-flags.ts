@@ -1,5 +1,5 @@
 import { type Flag, under } from './flag.ts';
-import { RUNNING_FLAGS } from './job-flags.ts';
+import { JOB_FLAGS } from './job-flags.ts';
 import { POLICY_FLAGS } from './policy-flags.ts';
 import { CONNECTION_FLAGS, LOCATION_FLAG, REQUEST_RETRY_FLAGS, USER_FLAG } from './request-flags.ts';
 import { SUCCESS_FLAGS } from './success-flags.ts';
@@ -24,7 +24,7 @@ export const WAIT_FLAGS = {
   ...under('What counts as ready, for http(s):// targets', SUCCESS_FLAGS),
   ...REQUEST_RETRY_FLAGS,
   ...under('For URLs', { user: USER_FLAG, location: LOCATION_FLAG, ...CONNECTION_FLAGS }),
-  quiet: RUNNING_FLAGS.quiet,
-  label: RUNNING_FLAGS.label,
-  events: RUNNING_FLAGS.events,
+  quiet: JOB_FLAGS.quiet,
+  label: JOB_FLAGS.label,
+  events: JOB_FLAGS.events,
 };

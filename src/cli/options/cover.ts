@@ -5,7 +5,7 @@ import type { PlanRequest } from '../../plan/preview.ts';
 import { spreadOf } from '../../policy/jitter.ts';
 import { settingOf } from '../../policy/policy.ts';
 import { PROFILES } from '../../policy/profiles.ts';
-import { say } from '../../report/messages.ts';
+import type { Messages } from '../../report/messages.ts';
 
 const LIMITING = [
   'maxRetryAttempts',
@@ -47,7 +47,7 @@ function reasonFor({ resolved: { policy, settings }, outage, room }: CoverReques
 }
 
 /** The policy that `--cover` asks for. If there is none, it says why. */
-export function cover(request: CoverRequest): Pick<PlanRequest, 'resolved' | 'cover'> | undefined {
+export function cover(request: CoverRequest, messages: Messages): Pick<PlanRequest, 'resolved' | 'cover'> | undefined {
   const { outage, attemptDuration } = request;
   const result = solveCover(request);
   if (result.solved) {
@@ -56,7 +56,7 @@ export function cover(request: CoverRequest): Pick<PlanRequest, 'resolved' | 'co
   const { room } = request;
   const isNearlyRoom = room !== undefined && result.most + SECOND >= room;
   const most = `the most is ${isNearlyRoom ? `just under ${formatDuration(room)}` : formatDuration(result.most)}`;
-  say(
+  messages.say(
     'red',
     `no policy outlasts an outage of ${formatDuration(outage)}: ${most}, because ${reasonFor(request, result.most)}`,
   );

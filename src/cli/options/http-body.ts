@@ -1,164 +1,121 @@
+import { randomUUID } from 'node:crypto';
+import type { Notifier } from '../../common/notifier.ts';
 import type { Written } from '../../common/problems.ts';
-import { parseJson } from '../../targets/request/parse-json-request.ts';
-import { bodyFromFile, bodyOf, bytesOf, joinBodies } from '../../transport/body.ts';
-import { formBody, parseFormField } from '../../transport/form.ts';
-import { encodeComponent } from '../../transport/request-target.ts';
+import type { JobRequest } from '../../config/declaration.ts';
+import {
+  bodyFor,
+  type BodyPart,
+  type BodyTemplate,
+  checkJson,
+  urlEncoded,
+  usesItem,
+} from '../../targets/http/body-template.ts';
+import { bodyFromFile, bodyOf, bytesOf } from '../../transport/body.ts';
+import { parseFormField } from '../../transport/form.ts';
 import type { Body } from '../../transport/request.ts';
 import { type ArgumentsOf, isStdinPath, type Use } from '../arguments.ts';
 import type { HTTP_FLAGS } from '../flags/http-flags.ts';
 import { known } from './http-from-job.ts';
-import type { RunningOptions } from './read-job.ts';
 
 export type HttpArguments = ArgumentsOf<typeof HTTP_FLAGS>;
 type BodyUse = Use<keyof typeof HTTP_FLAGS>;
 
-/** The item counts only under `--each`, where it stands for stdin. */
-type BodyMaker = (item: Buffer) => Body;
-
-export interface RequestBody {
-  readonly make: BodyMaker;
-  /** The Content-Type that goes with it. */
-  readonly type: string | undefined;
-  readonly mustBeJson?: boolean;
-}
-
 const DATA_FLAGS = ['data', 'dataBinary', 'dataRaw', 'dataUrlencode'] as const;
-export const NO_ITEM = Buffer.alloc(0);
 const BYTES_TYPE = 'application/octet-stream';
 
-const fixed =
-  (body: Body): BodyMaker =>
-  () =>
-    body;
-const textBody = (text: string): BodyMaker => fixed(bodyOf(Buffer.from(text)));
+const textBody = (text: string): Body => bodyOf(Buffer.from(text));
+const whole = (part: BodyPart, type?: string): BodyTemplate => ({ kind: 'data', parts: [part], separator: '', type });
 
-/** Throws BadValue. A body that is too large to check passes. */
-export async function checkJson(body: Body): Promise<void> {
-  const bytes = await bytesOf(body);
-  if (bytes) parseJson(new TextDecoder().decode(bytes), 'mend --json, or send it unchecked with -d');
-}
-
-class BodyReader {
-  usesItem = false;
-
+export class BodyReader {
   constructor(
     readonly args: HttpArguments,
-    readonly running: RunningOptions,
+    readonly notifier: Notifier,
   ) {}
 
-  #isItem(path: string): boolean {
-    const isItem = this.args.flags.each && isStdinPath(path);
-    this.usesItem ||= isItem;
-    return isItem;
-  }
-
   /** A file that cannot be read is among the problems, and gives an empty body. */
-  #read({ label, text }: Written, path: string): Body {
-    const { args, running } = this;
-    const read = (): Body => bodyFromFile(path, args.flags.maxBuffer, running.status);
-    return (args.mayRead(path, label) && args.problems.parse({ label, text }, read)) || bodyOf(Buffer.alloc(0));
-  }
-
-  file(written: Written, path: string): BodyMaker {
-    return this.#isItem(path) ? bodyOf : fixed(this.#read(written, path));
+  #file({ label, text }: Written, path: string): BodyPart {
+    const { args, notifier } = this;
+    if (args.flags.each && isStdinPath(path)) return { isItem: true };
+    const read = (): Body => bodyFromFile(path, args.flags.maxBuffer, notifier);
+    return (args.mayRead(path, label) && args.problems.parse({ label, text }, read)) || textBody('');
   }
 
   /** `text`, `=text`, `name=text`, `@file` or `name@file`. */
-  async #urlEncoded(use: BodyUse): Promise<BodyMaker> {
+  async #urlEncoded(use: BodyUse): Promise<BodyPart> {
     const [, name = '', separator, rest = use.text] =
       /^([^=]*)(=)(.*)$/s.exec(use.text) ?? /^([^@]*)(@)(.*)$/s.exec(use.text) ?? [];
-    const encode = (bytes: Buffer): Body =>
-      bodyOf(Buffer.from((name && `${name}=`) + encodeComponent(bytes).replaceAll('%20', '+')));
-    if (separator === '@' && this.#isItem(rest)) return encode;
-    const bytes = separator === '@' ? await bytesOf(this.#read(use, rest)) : Buffer.from(rest);
+    if (separator !== '@') return urlEncoded(name, Buffer.from(rest));
+    const file = this.#file(use, rest);
+    if ('isItem' in file) return { ...file, encodedAs: name };
+    const bytes = await bytesOf(file);
     if (!bytes) {
       this.args.problems.reject(use, 'larger than 16 MiB, the most that is encoded; encode it first, and use -d');
     }
-    return fixed(encode(bytes ?? Buffer.alloc(0)));
+    return urlEncoded(name, bytes ?? Buffer.alloc(0));
   }
 
-  async data(uses: readonly BodyUse[], separator: string): Promise<BodyMaker> {
-    const parts: BodyMaker[] = [];
+  async #partsOf(uses: readonly BodyUse[]): Promise<BodyPart[]> {
+    const parts: BodyPart[] = [];
     for (const use of uses) {
       if (use.name === 'dataUrlencode') parts.push(await this.#urlEncoded(use));
-      else if (use.name !== 'dataRaw' && use.text.startsWith('@')) parts.push(this.file(use, use.text.slice(1)));
+      else if (use.name !== 'dataRaw' && use.text.startsWith('@')) parts.push(this.#file(use, use.text.slice(1)));
       else parts.push(textBody(use.text));
     }
-    return (item) =>
-      joinBodies(
-        parts.map((make) => make(item)),
-        separator,
-      );
+    return parts;
   }
 
-  async json(): Promise<RequestBody> {
+  async #json(): Promise<BodyTemplate> {
     const { problems } = this.args;
+    const uses = this.args.usesOf('json');
     const mistakesBefore = problems.found.length;
-    const make = await this.data(this.args.usesOf('json'), '');
-    if (problems.found.length === mistakesBefore && !this.usesItem) {
-      await checkJson(make(NO_ITEM)).catch((error: unknown) => problems.catch(error, this.args.usesOf('json')[0]));
+    const json: BodyTemplate = {
+      kind: 'json',
+      parts: await this.#partsOf(uses),
+      separator: '',
+      type: 'application/json',
+    };
+    if (problems.found.length === mistakesBefore && !usesItem(json)) {
+      await checkJson(bodyFor(json, '')).catch((error: unknown) => problems.catch(error, uses[0]));
     }
-    return { make, type: 'application/json', mustBeJson: this.usesItem };
+    return json;
   }
 
   /** As in curl, a Content-Type that the user gives gets the boundary added. */
-  async form(givenType = 'multipart/form-data'): Promise<RequestBody> {
-    const fields = this.args
-      .usesOf('form')
-      .flatMap((use) => this.args.problems.guard(() => parseFormField(use.text), use) ?? []);
-    const parts = fields.map((field) => {
-      const { content, isPath } = field;
-      return [field, isPath ? this.file({ label: '--form', text: content }, content) : textBody(content)] as const;
-    });
-    const boundary = (await import('node:crypto')).randomUUID();
-    const mediaType = givenType.replace(/;\s*boundary=[^;]*/i, '');
-    const make: BodyMaker = (item) =>
-      formBody(
-        parts.map(([field, makePart]) => [field, makePart(item)]),
-        mediaType,
-        boundary,
-      );
-    return { make, type: `${mediaType}; boundary=${boundary}` };
+  #form(givenType = 'multipart/form-data'): BodyTemplate {
+    const { args } = this;
+    const fields = args.usesOf('form').flatMap((use) => args.problems.guard(() => parseFormField(use.text), use) ?? []);
+    const parts = fields.map(({ content, isPath }) =>
+      isPath ? this.#file({ label: '--form', text: content }, content) : textBody(content),
+    );
+    const boundary = randomUUID();
+    const type = `${givenType.replace(/;\s*boundary=[^;]*/i, '')}; boundary=${boundary}`;
+    return { kind: 'form', fields, parts, boundary, type };
   }
 
-  fromJob(): BodyMaker | undefined {
-    const { args, running } = this;
-    const body = known(args, running.file?.declaration.request?.body, 'give a body with -d');
-    if (body?.encoding === 'path') return this.file(body, body.text);
+  #fromJob(job: JobRequest | undefined): BodyPart | undefined {
+    const body = known(this.args, job?.body, 'give a body with -d');
+    if (body?.encoding === 'path') return this.#file(body, body.text);
     if (body?.encoding !== 'base64') return body && textBody(body.text);
     // Node's decoder takes both alphabets, but skips anything else without a word.
     if (!/^[\w+/\s-]*=?=?\s*$/.test(body.text)) {
-      args.problems.add("the job's body is not base64; encode it, or give a body with -d");
+      this.args.problems.add("the job's body is not base64; encode it, or give a body with -d");
     }
-    return fixed(bodyOf(Buffer.from(body.text, 'base64')));
+    return bodyOf(Buffer.from(body.text, 'base64'));
   }
-}
 
-async function readBody(reader: BodyReader, givenType: string | undefined): Promise<RequestBody | undefined> {
-  const { args } = reader;
-  const { uploadFile, messageBody, messageBodyFromFile } = args.flags;
-  if (args.has(...DATA_FLAGS)) {
-    return { make: await reader.data(args.usesOf(...DATA_FLAGS), '&'), type: 'application/x-www-form-urlencoded' };
+  /** The body from the flags, or else from the job. `givenType` is the user's own Content-Type. */
+  async read(job: JobRequest | undefined, givenType: string | undefined): Promise<BodyTemplate | undefined> {
+    const { args } = this;
+    const { uploadFile, messageBody, messageBodyFromFile } = args.flags;
+    if (args.has(...DATA_FLAGS)) {
+      const parts = await this.#partsOf(args.usesOf(...DATA_FLAGS));
+      return { kind: 'data', parts, separator: '&', type: 'application/x-www-form-urlencoded' };
+    }
+    if (args.has('json')) return this.#json();
+    if (args.has('form')) return this.#form(givenType);
+    if (uploadFile) return whole(this.#file(uploadFile, uploadFile.text === '.' ? '-' : uploadFile.text));
+    if (messageBodyFromFile) return whole(this.#file(messageBodyFromFile, messageBodyFromFile.text), BYTES_TYPE);
+    const part = messageBody ? textBody(messageBody.text) : this.#fromJob(job);
+    return part && whole(part, BYTES_TYPE);
   }
-  if (args.has('json')) return reader.json();
-  if (args.has('form')) return reader.form(givenType);
-  if (uploadFile) {
-    return { make: reader.file(uploadFile, uploadFile.text === '.' ? '-' : uploadFile.text), type: undefined };
-  }
-  if (messageBodyFromFile) {
-    return { make: reader.file(messageBodyFromFile, messageBodyFromFile.text), type: BYTES_TYPE };
-  }
-  const make = messageBody ? textBody(messageBody.text) : reader.fromJob();
-  return make && { make, type: BYTES_TYPE };
-}
-
-/** The body from the flags, or else from the job. `givenType` is the user's own Content-Type. */
-export async function readRequestBody(
-  args: HttpArguments,
-  running: RunningOptions,
-  givenType: string | undefined,
-): Promise<(RequestBody & { readonly dependsOnItem: boolean }) | undefined> {
-  const reader = new BodyReader(args, running);
-  const body = await readBody(reader, givenType);
-  return body && { ...body, dependsOnItem: reader.usesItem };
 }

@@ -4,7 +4,6 @@ import { quote } from '../../common/problems.ts';
 import { listWords } from '../../common/words.ts';
 import type { JobRequest, Value } from '../../config/declaration.ts';
 import { checkHeader, type HeaderEdit, layerHeaders } from '../../transport/headers.ts';
-import { percentEncode } from '../../system/bytes.ts';
 import { type Header, headerValue } from '../../transport/request.ts';
 import { isCredential } from '../../transport/secrets.ts';
 import type { Arguments } from '../arguments.ts';
@@ -12,16 +11,6 @@ import type { Arguments } from '../arguments.ts';
 /** Cloud Scheduler ignores or replaces these in a job. */
 const SET_BY_SCHEDULER =
   /^(host|content-length|user-agent|x-cloudscheduler(-jobname|-scheduletime)?|x-(google|appengine)-.*)$/i;
-
-/** What Cloud Scheduler adds to each attempt of the run that is due at `time`. */
-export function schedulerHeaders(jobName: string, time: Date): Header[] {
-  return [
-    ['User-Agent', 'Google-Cloud-Scheduler'],
-    ['X-CloudScheduler', 'true'],
-    ['X-CloudScheduler-JobName', percentEncode(Buffer.from(jobName), /[^ -~]/g)],
-    ['X-CloudScheduler-ScheduleTime', time.toISOString().replace(/\.\d+/, '')],
-  ];
-}
 
 /** A job's value, unless the file leaves it open. */
 export function known<V extends Value>(args: Arguments<unknown>, value: V | undefined, wayOut: string): V | undefined {

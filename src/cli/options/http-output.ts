@@ -1,22 +1,15 @@
 import type { Written } from '../../common/problems.ts';
-import type { IfExists } from '../../system/atomic-file.ts';
-import { isPlainFile } from '../../system/files.ts';
-import { type Destination, destinationFor } from '../../targets/http/destination.ts';
-import type { HttpOptions } from '../../targets/http/http-target.ts';
-import { splitTarget } from '../../transport/request-target.ts';
+import type { HttpJob } from '../../runner/http-job.ts';
+import { STDOUT } from '../../system/output.ts';
+import { placeAt } from '../../targets/http/destination.ts';
+import { remoteName } from '../../transport/request-target.ts';
 import type { HttpArguments } from './http-body.ts';
 import { refuseSharedFiles } from './log-file.ts';
 
-export type Output = Pick<
-  HttpOptions,
-  'destination' | 'headDestination' | 'errorDestination' | 'isDownload' | 'includesHeads'
+type Output = Pick<
+  HttpJob,
+  'bodyPlace' | 'headPlace' | 'ifExists' | 'deliversErrorBody' | 'isDownload' | 'includesHeads'
 >;
-
-/** As in curl, it is the last segment of the URL's path, with its escapes left as they are. */
-export function remoteName(target: string): string | undefined {
-  const name = splitTarget(target).path.replace(/.*[/\\]/, '');
-  return /^\.{0,2}$/.test(name) ? undefined : `./${name}`;
-}
 
 function readRemoteName({ problems }: HttpArguments, target: string): Written | undefined {
   const text = remoteName(target);
@@ -25,34 +18,19 @@ function readRemoteName({ problems }: HttpArguments, target: string): Written | 
   return undefined;
 }
 
-export function readIfExists(args: HttpArguments): IfExists {
-  const { skipExisting, clobber, each } = args.flags;
-  if (skipExisting) return 'skip';
-  return each && !clobber ? 'refuse' : 'replace';
-}
-
-export interface Outputs {
-  /** A schedule needs new ones for each run. */
-  readonly make: () => Output;
-  /** The file is there, and need not be fetched. */
-  readonly isDone: () => boolean;
-}
-
-/** Checks where the response is to go. */
-export function readOutput(args: HttpArguments, target: string | undefined): Outputs {
+/** Checks where the response is to go. `target` is that of the one request, if there is just one. */
+export function readOutput(args: HttpArguments, target: string | undefined): Output {
   const { flags, problems } = args;
-  const makerFor = (path: Written | undefined, ifExists?: IfExists): (() => Destination) | undefined =>
-    problems.parse(path, (text) => destinationFor(text, flags.maxBuffer, ifExists));
   const path = flags.output ?? (flags.remoteName && target !== undefined ? readRemoteName(args, target) : undefined);
-  const makeDestination = makerFor(path, readIfExists(args)) ?? destinationFor(undefined, flags.maxBuffer);
+  const bodyPlace = problems.parse(path, placeAt) ?? { kind: 'stream', fd: STDOUT, limit: flags.maxBuffer };
   refuseSharedFiles([path, flags.dumpHeader], [flags.events], problems);
-  const makeHeadDestination = makerFor(flags.dumpHeader);
-  const make = (): Output => ({
-    destination: makeDestination(),
-    headDestination: makeHeadDestination?.(),
-    errorDestination: flags.failWithBody ? makeDestination() : undefined,
-    isDownload: path !== undefined,
+  const ifExists = flags.each && !flags.clobber ? 'refuse' : 'replace';
+  return {
+    bodyPlace,
+    headPlace: problems.parse(flags.dumpHeader, placeAt),
+    ifExists: flags.skipExisting ? 'skip' : ifExists,
+    deliversErrorBody: flags.failWithBody,
+    isDownload: args.has('output', 'remoteName'),
     includesHeads: flags.include || flags.head,
-  });
-  return { make, isDone: () => flags.skipExisting && path !== undefined && isPlainFile(path.text) };
+  };
 }

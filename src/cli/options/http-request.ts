@@ -1,33 +1,19 @@
 // Builds the request from curl's flags, gcloud's flags and the job in a `--from` file.
-import { BadValue } from '../../common/problems.ts';
+import type { Notifier } from '../../common/notifier.ts';
 import { splitGcloudMap } from '../../common/values.ts';
-import type { JobRequest } from '../../config/declaration.ts';
-import { percentEncode, toBytes } from '../../system/bytes.ts';
-import { bytesOf } from '../../transport/body.ts';
-import { checkHeader, type HeaderEdit, layerHeaders, parseMethod } from '../../transport/headers.ts';
+import type { Declaration, JobRequest } from '../../config/declaration.ts';
+import { bodyFor, usesItem } from '../../targets/http/body-template.ts';
+import type { RequestTemplate } from '../../targets/http/request-template.ts';
+import { headersNow, type HeaderSource } from '../../transport/header-sources.ts';
+import { checkHeader, type HeaderEdit, layerHeaders, parseMethod, USER_AGENT } from '../../transport/headers.ts';
 import { ENCODINGS } from '../../transport/read-body.ts';
-import { withQuery } from '../../transport/request-target.ts';
-import { type Body, type Header, headerValue, isIdempotent, type Request } from '../../transport/request.ts';
-import { authorizationIn } from '../../transport/secrets.ts';
+import { type Body, type Header, headerValue } from '../../transport/request.ts';
+import { basicAuthorization } from '../../transport/secrets.ts';
 import type { Address } from '../../transport/url.ts';
-import { checkJson, type HttpArguments, NO_ITEM, readRequestBody } from './http-body.ts';
-import { known, readJobHeaders, schedulerHeaders } from './http-from-job.ts';
-import { readAddresses } from './http-url.ts';
-import { authorizationFor, checkUser, readHeaderFlags } from './read-headers.ts';
-import type { RunningOptions } from './read-job.ts';
-import { USER_AGENT } from './read-transport.ts';
-
-export interface RequestMaker extends Address {
-  /** Called for each run of attempts. What it returns is called for each attempt. */
-  readonly startRun: () => () => Request;
-}
-
-export interface Requests {
-  /** What is known before any item is read. */
-  readonly sample: Address | undefined;
-  /** Throws BadValue. The item counts only under `--each`. */
-  readonly of: (item: string) => Promise<RequestMaker>;
-}
+import { BodyReader, type HttpArguments } from './http-body.ts';
+import { known, readJobHeaders } from './http-from-job.ts';
+import { readUrlTemplate } from './http-url.ts';
+import { checkUser, readHeaderFlags } from './read-headers.ts';
 
 function defaultHeaders(args: HttpArguments, contentType: string | undefined): Header[] {
   const headers: Header[] = [USER_AGENT, ['Accept', args.has('json') ? 'application/json' : '*/*']];
@@ -47,7 +33,7 @@ function flagHeaders(args: HttpArguments): HeaderEdit[] {
     );
   }
   const values = [
-    ['user', 'Authorization', authorizationFor(user, undefined)],
+    ['user', 'Authorization', user === undefined ? user : basicAuthorization(user)],
     ['userAgent', 'User-Agent', userAgent],
     ['referer', 'Referer', referer?.replace(/;auto$/, '')],
     ['cookie', 'Cookie', cookie.filter(Boolean).join(';') || undefined],
@@ -70,19 +56,10 @@ function readMethod(args: HttpArguments, job: JobRequest | undefined, body: Body
   return jobs ?? (body || job || uri ? 'POST' : 'GET');
 }
 
-/** `-G` moves the data to the query. */
-async function queryFrom(body: Body): Promise<string> {
-  const bytes = await bytesOf(body);
-  if (!bytes) throw new BadValue('the data is too large for a query; drop --get');
-  return percentEncode(bytes, /[#\x80-\xff]/g);
-}
-
-/** Returns a function that gives the user's own headers as they are at that moment. */
-async function readOwnHeaders(args: HttpArguments): Promise<() => HeaderEdit[]> {
+function readOwnHeaders(args: HttpArguments): HeaderSource[] {
   const parse = (text: string): Header[] => splitGcloudMap(text).map((pair) => checkHeader(...pair));
-  const gcloudHeaders = args.usesOf('headers').flatMap((use) => args.problems.guard(() => parse(use.text), use) ?? []);
-  const curlHeaders = await readHeaderFlags(args);
-  return () => [...gcloudHeaders, ...curlHeaders()];
+  const edits = args.usesOf('headers').flatMap((use) => args.problems.guard(() => parse(use.text), use) ?? []);
+  return [{ edits }, ...readHeaderFlags(args)];
 }
 
 function checkBody(args: HttpArguments, body: Body | undefined, isFixed: boolean, length: string | undefined): void {
@@ -95,52 +72,37 @@ function checkBody(args: HttpArguments, body: Body | undefined, isFixed: boolean
   }
 }
 
-export async function readRequests(args: HttpArguments, running: RunningOptions): Promise<Requests> {
+export async function readRequest(
+  args: HttpArguments,
+  declaration: Declaration | undefined,
+  notifier: Notifier,
+): Promise<{ request: RequestTemplate; sample: Address | undefined }> {
   const { flags, problems } = args;
-  const declaration = running.file?.declaration;
   const job = declaration?.request;
-  const addresses = readAddresses(args, job);
-  const ownHeaders = await readOwnHeaders(args);
-  const own = ownHeaders();
+  const { template: url, sample } = readUrlTemplate(args, job);
+  const ownHeaders = readOwnHeaders(args);
+  const own = headersNow(ownHeaders);
   const layered = layerHeaders(own);
-  const given = await readRequestBody(args, running, headerValue(layered, 'content-type'));
-  const sent = flags.get ? undefined : given;
-  const sampleBody = sent?.make(NO_ITEM);
-  checkBody(args, sampleBody, !sent?.dependsOnItem, headerValue(layered, 'content-length'));
-  if (flags.each && !addresses.dependsOnItem && !given?.dependsOnItem) {
+  const body = await new BodyReader(args, notifier).read(job, headerValue(layered, 'content-type'));
+  const sent = flags.get ? undefined : body;
+  const sampleBody = sent && bodyFor(sent, '');
+  checkBody(args, sampleBody, !sent || !usesItem(sent), headerValue(layered, 'content-length'));
+  if (flags.each && !url.hasItem && !(body && usesItem(body))) {
     problems.add('--each has no place for the item; put {} in the URL, send it with -d @-, or give no URL');
   }
-
-  const method = readMethod(args, job, sampleBody);
-  const defaults = defaultHeaders(args, sent?.type);
-  const jobHeaders = job ? readJobHeaders(args, job, addresses.sample?.url, own, running.status) : [];
-  const fromFlags = flagHeaders(args);
-  const formType: Header[] = sent?.type && args.has('form') ? [['Content-Type', sent.type]] : [];
-  const isHarmlessTwice = flags.idempotent;
-  const crypto = job || isIdempotent({ method }) ? undefined : await import('node:crypto');
-
-  const of = async (item: string): Promise<RequestMaker> => {
-    const { url, target: withoutData } = addresses.of(item);
-    const data = given?.make(toBytes(item));
-    if (data && given?.mustBeJson) await checkJson(data);
-    const target = data && flags.get ? withQuery(withoutData, await queryFrom(data)) : withoutData;
-    const body = sent && data;
-    const authorization = authorizationIn(url);
-    const fromUrl: Header[] = authorization ? [['Authorization', authorization]] : [];
-    const startRun: RequestMaker['startRun'] = () => {
-      const key: Header[] = crypto ? [['Idempotency-Key', crypto.randomUUID()]] : [];
-      const scheduler = job ? schedulerHeaders(declaration.name, new Date()) : [];
-      const fixed = layerHeaders(key, defaults, jobHeaders, scheduler, fromUrl, fromFlags);
-      return () => ({
-        url,
-        target,
-        method,
-        body,
-        isHarmlessTwice,
-        headers: layerHeaders(fixed, ownHeaders(), formType),
-      });
-    };
-    return { url, target, startRun };
+  const request = {
+    url,
+    method: readMethod(args, job, sampleBody),
+    isHarmlessTwice: flags.idempotent,
+    body,
+    isBodyInQuery: flags.get,
+    defaultHeaders: layerHeaders(
+      defaultHeaders(args, sent?.type),
+      job ? readJobHeaders(args, job, sample?.url, own, notifier) : [],
+    ),
+    flagHeaders: flagHeaders(args),
+    ownHeaders,
+    schedulerJob: job && declaration.name,
   };
-  return { sample: addresses.sample, of };
+  return { request, sample };
 }

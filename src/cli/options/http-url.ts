@@ -1,38 +1,9 @@
-import { basename } from 'node:path';
-import { BadValue, type Written } from '../../common/problems.ts';
+import type { Written } from '../../common/problems.ts';
 import type { JobRequest } from '../../config/declaration.ts';
-import { hasRawBytes, toBytes } from '../../system/bytes.ts';
-import { encodeComponent, normalizeTarget, splitTarget } from '../../transport/request-target.ts';
-import { type Address, parseUrl } from '../../transport/url.ts';
-import { PLACEHOLDER } from '../flags/each-flags.ts';
+import { addressFor, PLACEHOLDER, type UrlTemplate } from '../../targets/http/url-template.ts';
+import type { Address } from '../../transport/url.ts';
 import type { HttpArguments } from './http-body.ts';
 import { known } from './http-from-job.ts';
-
-export interface Addresses {
-  /** What can be checked before any item is read. Undefined if the URL was refused, or the items are the URLs. */
-  readonly sample: Address | undefined;
-  readonly dependsOnItem: boolean;
-  /** Throws BadValue. */
-  readonly of: (item: string) => Address;
-}
-
-/** As in curl, an upload to a folder gets the file's name. */
-function withUploadName(target: string, file: string | undefined): string {
-  const { path, query } = splitTarget(target);
-  if (file === undefined || file === '-' || file === '.' || !path.endsWith('/')) return target;
-  return path + encodeComponent(Buffer.from(basename(file))) + query;
-}
-
-function fill(template: string, item: string): string {
-  const encoded = encodeComponent(toBytes(item));
-  // Servers take even an escaped `..` for the folder above.
-  const isDots = (segment: string): boolean =>
-    segment.includes(PLACEHOLDER) && /^\.\.?$/.test(segment.replaceAll(PLACEHOLDER, encoded));
-  if (splitTarget(template).path.split('/').some(isDots)) {
-    throw new BadValue("not sent, as it would lead out of the URL's path");
-  }
-  return template.replaceAll(PLACEHOLDER, encoded);
-}
 
 /** The URL from the operand, a flag, or else the job. */
 function readUrl(args: HttpArguments, job: JobRequest | undefined): Written | undefined {
@@ -48,26 +19,24 @@ function readUrl(args: HttpArguments, job: JobRequest | undefined): Written | un
   return written;
 }
 
-export function readAddresses(args: HttpArguments, job: JobRequest | undefined): Addresses {
+/** `sample` is what can be checked before any item is read. Undefined if the URL was refused, or the items are the URLs. */
+export function readUrlTemplate(
+  args: HttpArguments,
+  job: JobRequest | undefined,
+): { template: UrlTemplate; sample?: Address } {
+  const { each, uploadFile } = args.flags;
   const written = readUrl(args, job);
-  const parse = (text: string): Address => {
-    const { url, target: own } = parseUrl(text, written?.label ?? 'the URL');
-    // An App Engine job has only a path, so a URL without one supplies the rest.
-    const jobs = own === '/' ? known(args, job?.relativeUri, 'put the path in the URL') : undefined;
-    const target = jobs ? normalizeTarget(jobs.text.replace(/^\/?/, '/')) : own;
-    return { url, target: withUploadName(target, args.flags.uploadFile?.text) };
+  const { text = PLACEHOLDER, label = 'the URL' } = written ?? {};
+  const template = {
+    text,
+    label,
+    hasItem: each && text.includes(PLACEHOLDER),
+    defaultPath: job?.relativeUri?.unknown ? undefined : job?.relativeUri?.text,
+    uploadedFile: uploadFile?.text === '-' || uploadFile?.text === '.' ? undefined : uploadFile?.text,
   };
-  const template = written?.text ?? PLACEHOLDER;
-  if (args.flags.each && template === PLACEHOLDER) {
-    const of = (item: string): Address => {
-      if (hasRawBytes(item)) throw new BadValue('not UTF-8; percent-encode it');
-      return parse(item);
-    };
-    return { sample: undefined, dependsOnItem: true, of };
-  }
-  const dependsOnItem = args.flags.each && template.includes(PLACEHOLDER);
-  const of = (item: string): Address => parse(dependsOnItem ? fill(template, item) : template);
+  if (!written || args.hasUnknownFlag || (each && text === PLACEHOLDER)) return { template };
   // A number fits in a host's name or address, a port, a path and a query.
-  const sample = written && !args.hasUnknownFlag ? args.problems.guard(() => of('1'), written) : undefined;
-  return { sample, dependsOnItem, of: (item) => (dependsOnItem ? of(item) : (sample ?? of(item))) };
+  const sample = args.problems.guard(() => addressFor(template, '1'), written);
+  if (sample?.target === '/') known(args, job?.relativeUri, 'put the path in the URL');
+  return { template, sample };
 }

@@ -1,16 +1,10 @@
-import { accessSync, constants, openSync, statSync } from 'node:fs';
+import { accessSync, constants, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { BadValue, type Problems, type Written } from '../../common/problems.ts';
 import { linksFrom } from '../../system/atomic-file.ts';
 import { isOpenStream } from '../../system/descriptors.ts';
 import { onUsersFile, unlessRefused } from '../../system/errors.ts';
-import { STDERR, STDOUT } from '../../system/output.ts';
-
-/** A socket cannot be opened by these names. */
-const STANDARD_STREAMS = new Map([
-  ['/dev/stdout', STDOUT],
-  ['/dev/stderr', STDERR],
-]);
+import { openLog, STANDARD_STREAMS } from '../../system/files.ts';
 
 export function checkWritable(path: string): void {
   if (path === '-') throw new BadValue('stdout is for the result; name a file, /dev/stderr, or ./- for a file named -');
@@ -21,8 +15,6 @@ export function checkWritable(path: string): void {
     accessSync(existing ? path : dirname(path), constants.W_OK);
   });
 }
-
-export const openLog = (path: string, mode?: number): number => STANDARD_STREAMS.get(path) ?? openSync(path, 'a', mode);
 
 /** Opens the file that a flag names for appending. With other mistakes about, it only checks that it could. */
 export function openLogFile(flag: Written | undefined, problems: Problems, mode?: number): number | undefined {

@@ -1,9 +1,17 @@
 import type { ProfileName } from '../../policy/profiles.ts';
-import { NO_RULES, type SuccessRules } from '../../policy/success.ts';
+import type { SuccessRules } from '../../policy/success.ts';
 
 /** The flags have the rules' names. A subcommand may lack some. */
 export function readSuccessRules(flags: Partial<SuccessRules>): SuccessRules {
-  return { ...NO_RULES, ...flags };
+  const {
+    untilStatus = [],
+    untilOutput = [],
+    untilJson = [],
+    failOnOutput = [],
+    stopOnOutput = [],
+    stopOnJson = [],
+  } = flags;
+  return { untilStatus, untilOutput, untilJson, failOnOutput, stopOnOutput, stopOnJson };
 }
 
 /** The profile that the rules select, if any. */

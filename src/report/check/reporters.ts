@@ -5,7 +5,7 @@ import { severityOf } from '../../rules/all-rules.ts';
 import { STDOUT } from '../../system/output.ts';
 import { TONES } from '../findings.ts';
 import type { CheckFormat } from '../formats.ts';
-import { say } from '../messages.ts';
+import type { Messages } from '../messages.ts';
 import { columnsOf, stdoutPage } from '../terminal.ts';
 import { checkForGithub } from './github.ts';
 import { checkAsJson } from './json.ts';
@@ -32,7 +32,7 @@ export const CHECK_REPORTERS: Record<CheckFormat, CheckReporter> = {
   sarif: { report: checkAsSarif, annotatesFiles: true },
 };
 
-export function sayFault({ file, finding }: FileFault): void {
+export function sayFault({ file, finding }: FileFault, messages: Messages): void {
   const severity = severityOf(finding);
-  say(TONES[severity], `${placeOf(file, finding.line)}: ${severity}: ${finding.message}`);
+  messages.say(TONES[severity], `${placeOf(file, finding.line)}: ${severity}: ${finding.message}`);
 }

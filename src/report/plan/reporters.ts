@@ -4,6 +4,7 @@ import { isPipe } from '../../system/descriptors.ts';
 import { print, STDOUT } from '../../system/output.ts';
 import { sayWarning } from '../findings.ts';
 import type { PlanFormat } from '../formats.ts';
+import type { Messages } from '../messages.ts';
 import { stdoutPage } from '../terminal.ts';
 import { planAsCsv } from './csv.ts';
 import { planAsDelays } from './delays.ts';
@@ -16,7 +17,7 @@ export interface PlanReporter {
   readonly mostRows: number;
   /** It has the load and the odds. */
   readonly hasAnswers?: boolean;
-  readonly print: (plan: Plan, hasLimit: boolean) => void | Promise<void>;
+  readonly print: (plan: Plan, hasLimit: boolean, messages: Messages) => void | Promise<void>;
 }
 
 const DEFAULT_LIMIT = 1000;
@@ -28,11 +29,11 @@ function streaming(rowsOf: (plan: Plan) => Iterable<string>): PlanReporter {
   return {
     defaultLimit: Infinity,
     mostRows: Infinity,
-    print(plan, hasLimit) {
+    print(plan, hasLimit, messages) {
       if (!hasLimit && !isPipe(STDOUT) && !plan.timeline.totals()) {
         throw new UsageError(['these retries never end; add --limit N, or pipe the list into something that stops']);
       }
-      plan.warnings.forEach(sayWarning);
+      for (const warning of plan.warnings) sayWarning(warning, messages);
       print(rowsOf(plan));
     },
   };
@@ -43,10 +44,10 @@ function writingOut(writer: 'planAsFlags' | 'planAsTerraform'): PlanReporter {
   return {
     defaultLimit: DEFAULT_LIMIT,
     mostRows: Infinity,
-    async print(plan) {
+    async print(plan, _hasLimit, messages) {
       const text = (await import('./write-out.ts'))[writer](plan);
       // What gcloud would refuse has been spelt anew.
-      plan.warnings.filter(({ code }) => code !== 'gcloud-would-refuse').forEach(sayWarning);
+      for (const warning of plan.warnings) if (warning.code !== 'gcloud-would-refuse') sayWarning(warning, messages);
       print([text]);
     },
   };

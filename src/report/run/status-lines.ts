@@ -1,5 +1,5 @@
 import ms from 'ms';
-import type { Clock } from '../../common/clock.ts';
+import { systemClock } from '../../common/clock.ts';
 import {
   formatDuration,
   formatRounded,
@@ -18,9 +18,9 @@ import type { Allowance, StopReason } from '../../policy/decide.ts';
 import { explainStop } from '../../policy/explain.ts';
 import { type Resolved, settingOf } from '../../policy/policy.ts';
 import { PROFILES } from '../../policy/profiles.ts';
-import { STDERR, writeMessage } from '../../system/output.ts';
+import { STDERR } from '../../system/output.ts';
 import type * as Findings from '../findings.ts';
-import { say, type Tone } from '../messages.ts';
+import type { Messages, Tone } from '../messages.ts';
 import { isInteractive, printable } from '../terminal.ts';
 import { TransientLine } from '../transient-line.ts';
 
@@ -28,18 +28,16 @@ const PROGRESS_INTERVAL: Nanos = 200n * MILLISECOND;
 /** A CI system may end a job that is silent for long. */
 const REMINDER_INTERVAL: Nanos = MINUTE;
 
-let hasShownFindings = false;
-
 /** Tells a person on stderr how a run is going. */
 export class Status implements Observer, Notifier {
   #lastShown: Step | undefined;
-  readonly #transient = new TransientLine(writeMessage);
+  readonly #transient = new TransientLine((text) => this.messages.write(text));
   #cancelTick: (() => void) | undefined;
   #progressDue: Nanos | undefined;
 
   constructor(
     readonly resolved: Resolved,
-    readonly clock: Clock,
+    readonly messages: Messages,
     readonly quiet: boolean,
   ) {}
 
@@ -49,13 +47,9 @@ export class Status implements Observer, Notifier {
     this.#transient.erase();
   }
 
-  protected write(tone: Tone, message: string): void {
-    say(tone, message);
-  }
-
   #say(tone: Tone, message: string, evenIfQuiet = false): void {
     this.#eraseTransient();
-    if (evenIfQuiet || !this.quiet) this.write(tone, message);
+    if (evenIfQuiet || !this.quiet) this.messages.say(tone, message);
   }
 
   note(message: string): void {
@@ -68,11 +62,11 @@ export class Status implements Observer, Notifier {
 
   quote(text: string): void {
     const lines = text.replaceAll('\t', '  ').split(/\r?\n/);
-    writeMessage(lines.map((line) => `${printable(line)}\n`).join(''));
+    this.messages.write(lines.map((line) => `${printable(line)}\n`).join(''));
   }
 
   progress(received: number, total: number | undefined): void {
-    const now = this.clock.now();
+    const now = systemClock.now();
     this.#progressDue ??= now + PROGRESS_INTERVAL;
     if (now < this.#progressDue) return;
     this.#progressDue = now + PROGRESS_INTERVAL;
@@ -110,21 +104,20 @@ export class Status implements Observer, Notifier {
     const next = this.#whatComesNext(step, decision.wait, decision.allowedBy);
     this.#say('yellow', `attempt ${which} failed (${attempt.summary}); ${next}`);
     // Those findings are all about a duration, and loading the rules would cost every other run its time.
-    if (!hasShownFindings && !this.quiet && maxRetryDuration > 0n) {
-      hasShownFindings = true;
+    if (!this.quiet && maxRetryDuration > 0n && this.messages.isNew('findings')) {
       const { sayRunWarnings }: typeof Findings = require('../findings.ts');
-      sayRunWarnings(this.resolved);
+      sayRunWarnings(this.resolved, this.messages);
     }
   }
 
   sleeping(until: Nanos): void {
-    if (this.quiet || !isInteractive(STDERR) || until - this.clock.now() < SECOND / 2n) return;
+    if (this.quiet || !isInteractive(STDERR) || until - systemClock.now() < SECOND / 2n) return;
     const tick = (): void => {
-      const left = ((until - this.clock.now() + SECOND - 1n) / SECOND) * SECOND;
+      const left = ((until - systemClock.now() + SECOND - 1n) / SECOND) * SECOND;
       if (left <= 0n) return;
       const span = left < HOUR ? formatDuration(left) : `about ${ms(Number(left / MILLISECOND), { long: true })}`;
       this.#transient.show(`next attempt in ${span}`);
-      this.#cancelTick = this.clock.at(until - left + SECOND, tick);
+      this.#cancelTick = systemClock.at(until - left + SECOND, tick);
     };
     tick();
   }

@@ -3,7 +3,7 @@ import { formatRounded } from '../../common/duration.ts';
 import type { Observer, Step } from '../../engine/retry.ts';
 import { explainStop } from '../../policy/explain.ts';
 import type { Policy } from '../../policy/policy.ts';
-import { say } from '../messages.ts';
+import type { Messages } from '../messages.ts';
 
 /** Follows one target, and speaks only when its state changes. */
 export class TargetState implements Observer {
@@ -15,6 +15,7 @@ export class TargetState implements Observer {
   constructor(
     readonly name: string,
     readonly policy: Policy,
+    readonly messages: Messages,
     readonly quiet: boolean,
   ) {}
 
@@ -32,7 +33,7 @@ export class TargetState implements Observer {
   waiting(step: Step): void {
     const before = this.#reason;
     this.#reason = this.#reasonIn(step);
-    if (this.#reason !== before && !this.quiet) say('yellow', `waiting for ${this.description}`);
+    if (this.#reason !== before && !this.quiet) this.messages.say('yellow', `waiting for ${this.description}`);
   }
 
   finished(step: Step): void {
@@ -40,7 +41,9 @@ export class TargetState implements Observer {
     if (!decision.stop || decision.stop === 'interrupted') return;
     if (decision.stop === 'succeeded') {
       this.isReady = true;
-      if (number > 1 && !this.quiet) say('green', `${this.name} is ready after ${formatRounded(at + duration)}`);
+      if (number > 1 && !this.quiet) {
+        this.messages.say('green', `${this.name} is ready after ${formatRounded(at + duration)}`);
+      }
       return;
     }
     const isExplained = attempt.explainsStop && decision.stop === 'not-retryable';
@@ -51,7 +54,7 @@ export class TargetState implements Observer {
 }
 
 /** The last line: each target that never came, and why. */
-export function sayWhatNeverCame(missing: readonly TargetState[]): void {
+export function sayWhatNeverCame(missing: readonly TargetState[], messages: Messages): void {
   const list = (why: string | undefined): string =>
     missing
       .filter(({ whyGivenUp }) => whyGivenUp === why)
@@ -61,5 +64,5 @@ export function sayWhatNeverCame(missing: readonly TargetState[]): void {
   const clauses = [...reasons].map((why) => `gave up on ${list(why)}${why && `: ${why}`}`);
   const cutShort = list(undefined);
   if (cutShort) clauses.push(`${reasons.size > 0 ? 'stopped' : 'interrupted while'} waiting for ${cutShort}`);
-  say('red', clauses.join('; '));
+  messages.say('red', clauses.join('; '));
 }

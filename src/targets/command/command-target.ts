@@ -17,8 +17,8 @@ import { CannotStart, supervise, type Supervision, type Termination } from './su
 
 export interface Command {
   readonly argv: Argv;
-  /** The command is a `--shell` script. */
-  readonly isScript: boolean;
+  /** Set if `argv` runs this `--shell` script. */
+  readonly script: string | undefined;
   readonly inputs: Inputs;
   readonly rules: ExitRules;
   readonly success: SuccessRules;
@@ -42,7 +42,7 @@ export class CommandTarget implements ItemTarget {
   }
 
   #judge(ended: Termination, { examiner, output, idle }: Capture): Attempt {
-    const { rules, success, inputs, isScript } = this.command;
+    const { rules, success, inputs, script } = this.command;
     const { interrupts } = this.supervision;
     const { refusal } = this.stdout;
     if (refusal) return { ...describeLostOutput(ended, refusal), verdict: { result: 'buffer-exceeded' } };
@@ -50,7 +50,7 @@ export class CommandTarget implements ItemTarget {
     const exit = ended.endedBy === 'deadline' || isUndecided ? 'timeout' : ended.status;
     const description = isUndecided
       ? describeTimeout(SLOW_PATTERN)
-      : describeTermination(ended, isScript, idle?.signal.aborted ? idle.limit : undefined);
+      : describeTermination(ended, script !== undefined, idle?.signal.aborted ? idle.limit : undefined);
     const judgement = judgeCommand(rules, success, { exit, output, stdoutWasLive: this.stdout.isLive });
     if (judgement.result === 'succeeded') return judged(description, judgement);
     const missesLine = judgement.isUnmet && success.untilOutput.some((pattern) => !output.matched.has(pattern));

@@ -67,7 +67,8 @@ export class FileInput implements Input {
   }
 
   close(): void {
-    if (this.#readByLast > this.#readFromCallers)
+    if (this.#readByLast > this.#readFromCallers) {
       platform().moveForward(this.fd, this.#readByLast - this.#readFromCallers);
+    }
   }
 }

@@ -5,9 +5,11 @@ import type { Attempt, AttemptAbort, Deadline, Target } from '../../engine/targe
 import { writeAll } from '../../system/async-output.ts';
 import { STDOUT } from '../../system/output.ts';
 import { excerpt } from '../../transport/error-body.ts';
+import type { HeaderSource } from '../../transport/header-sources.ts';
 import type { Header } from '../../transport/request.ts';
 import { attemptOf, type Result, type RetryRules } from '../request/attempt.ts';
 import { call, type CallContext, CallFailure, type Channel } from './call.ts';
+import { metadataOf } from './metadata.ts';
 import type { Reflection } from './reflection.ts';
 import type { RequestJson } from './request-json.ts';
 import { responseJson } from './response-json.ts';
@@ -24,32 +26,33 @@ export function prepareCall(schema: Root, name: MethodName, json: RequestJson): 
   return { ...signature, message: json.encode(signature.requestType) };
 }
 
-export interface GrpcOptions extends RetryRules {
+export interface GrpcSettings extends RetryRules {
   readonly channel: Channel;
-  /** Called for each attempt. */
-  readonly makeHeaders: () => readonly Header[];
+  readonly headers: readonly HeaderSource[];
+  /** The `:authority`, if it is not the URL's. */
+  readonly hostHeader: readonly Header[];
   readonly name: MethodName;
   readonly json: RequestJson;
   /** Absent if the schema must come from the server. */
   readonly prepared: PreparedCall | undefined;
-  readonly notifier: Notifier;
 }
 
 export class GrpcTarget implements Target {
-  readonly #options: GrpcOptions;
   #reflection: Reflection | undefined;
   #prepared: PreparedCall | undefined;
   #output = '';
   /** What to show of the response, if the attempt did not succeed. */
   #unwanted: string | undefined;
 
-  constructor(options: GrpcOptions) {
-    this.#options = options;
-    this.#prepared = options.prepared;
+  constructor(
+    readonly settings: GrpcSettings,
+    readonly notifier: Notifier,
+  ) {
+    this.#prepared = settings.prepared;
   }
 
   async #prepare(context: CallContext): Promise<PreparedCall> {
-    const { name, json } = this.#options;
+    const { name, json } = this.settings;
     this.#reflection ??= new (await import('./reflection.ts')).Reflection();
     const schema = await this.#reflection.learn([name.service, ...json.packedTypes], context);
     if (!schema.lookup(name.service)) {
@@ -59,7 +62,7 @@ export class GrpcTarget implements Target {
   }
 
   async #call(context: CallContext): Promise<Result> {
-    const { name } = this.#options;
+    const { name } = this.settings;
     this.#prepared ??= await this.#prepare(context);
     const [reply, ...extra] = await call(context, `/${name.service}/${name.method}`, [this.#prepared.message]);
     if (!reply || extra.length > 0) return resultOfBadReply('a unary call must get exactly one message');
@@ -74,23 +77,23 @@ export class GrpcTarget implements Target {
   }
 
   async attempt(_number: number, abort: AttemptAbort, deadline: Deadline | undefined): Promise<Attempt> {
-    const headers = this.#options.makeHeaders();
-    const request = { target: '', headers, bodyText: this.#options.json.text };
+    const headers = metadataOf(this.settings.hostHeader, this.settings.headers);
+    const request = { target: '', headers, bodyText: this.settings.json.text };
     this.#output = '';
-    const result = await this.#call({ ...this.#options.channel, headers, abort, deadline }).catch((error: unknown) => {
+    const result = await this.#call({ ...this.settings.channel, headers, abort, deadline }).catch((error: unknown) => {
       if (error instanceof CallFailure) return error.result;
       throw error instanceof BadValue ? new UsageError([error.message]) : error;
     });
     const output = [Buffer.from(this.#output || result.summary)];
     const summary = excerpt(result.summary, request);
-    const attempt = await attemptOf({ ...result, summary, output }, this.#options, { request, abort });
+    const attempt = await attemptOf({ ...result, summary, output }, this.settings, { request, abort });
     this.#unwanted = attempt.verdict.result === 'succeeded' ? undefined : excerpt(this.#output, request);
     return attempt;
   }
 
   async deliver(): Promise<void> {
     if (this.#unwanted === undefined) await writeAll(STDOUT, Buffer.from(this.#output));
-    else if (this.#unwanted) this.#options.notifier.quote(this.#unwanted);
+    else if (this.#unwanted) this.notifier.quote(this.#unwanted);
   }
 
   close(): void {}

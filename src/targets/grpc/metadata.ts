@@ -1,6 +1,8 @@
+import { headersNow, type HeaderSource } from '../../transport/header-sources.ts';
+import { layerHeaders, USER_AGENT } from '../../transport/headers.ts';
 import type { Header } from '../../transport/request.ts';
 
-export const PROTOCOL_HEADERS: readonly Header[] = [
+const PROTOCOL_HEADERS: readonly Header[] = [
   ['content-type', 'application/grpc'],
   ['te', 'trailers'],
   ['grpc-accept-encoding', 'gzip'],
@@ -11,7 +13,7 @@ const isBase64 = (text: string): boolean =>
   (text.includes('=') ? text.length % 4 === 0 && !text.includes('===') : text.length % 4 !== 1);
 
 /** Binary metadata travels as base64. As in grpcurl, a value that is not base64 already stands for its own bytes. */
-export function encodeBinaryMetadata([name, value]: Header): Header {
+function encodeBinaryMetadata([name, value]: Header): Header {
   if (!/-bin$/i.test(name)) return [name, value];
   return [
     name,
@@ -20,3 +22,7 @@ export function encodeBinaryMetadata([name, value]: Header): Header {
       .replace(/=+$/, ''),
   ];
 }
+
+/** One attempt's headers. */
+export const metadataOf = (defaults: readonly Header[], own: readonly HeaderSource[]): Header[] =>
+  layerHeaders([USER_AGENT], PROTOCOL_HEADERS, defaults, headersNow(own)).map(encodeBinaryMetadata);

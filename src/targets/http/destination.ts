@@ -20,7 +20,8 @@ export interface Destination {
   close(): void;
 }
 
-export function held(spool: Spool, writeOut: (spool: Spool) => Promise<void>): Destination {
+/** Without `writeOut`, the body stays in the spool. */
+export function held(spool: Spool, writeOut?: (spool: Spool) => Promise<void>): Destination {
   return {
     get size() {
       return spool.size;
@@ -32,7 +33,7 @@ export function held(spool: Spool, writeOut: (spool: Spool) => Promise<void>): D
     read: (position) => spool.read(position),
     restart: () => spool.clear(),
     suspend: () => spool.clear(),
-    commit: () => writeOut(spool),
+    commit: () => writeOut?.(spool),
     close: () => spool.clear(),
   };
 }
@@ -43,25 +44,30 @@ async function writeToDevice(path: string, spool: Spool): Promise<void> {
   await spool.moveTo(device.fd, path).finally(() => device.close());
 }
 
-/** Checks what `-o` names, and returns a maker of destinations: a schedule needs one for each run. */
-export function destinationFor(path: string | undefined, maxBuffer: number, ifExists?: IfExists): () => Destination {
-  const toStream =
-    (fd: number, limit = Infinity) =>
-    (): Destination =>
-      held(new Spool(limit), (spool) => spool.moveTo(fd));
-  if (path === undefined || path === '-') return toStream(STDOUT, path === undefined ? maxBuffer : Infinity);
+/** A descriptor of ours with the most that is held for it, something to open and append to, or a file to replace. */
+export type Place =
+  | { readonly kind: 'stream'; readonly fd: number; readonly limit: number }
+  | { readonly kind: 'device' | 'file'; readonly path: string };
+
+/** Checks what `-o` names. Throws BadValue. */
+export function placeAt(path: string): Place {
+  if (path === '-') return { kind: 'stream', fd: STDOUT, limit: Infinity };
   return onUsersFile('write', () => {
     const existing = statSync(path, { throwIfNoEntry: false });
     if (existing?.isDirectory() || /(^|\/)$/.test(path)) throw new BadValue('not a file name; name a file to write');
     const isStream = linksFrom(path).some(isOpenStream);
     // Writing to the descriptor itself keeps its offset, and works for a socket too.
-    const standard = [STDOUT, STDERR].find((fd) => existing && isSameFile(existing, fstatSync(fd)));
-    if (isStream && standard) return toStream(standard);
+    const fd = [STDOUT, STDERR].find((each) => existing && isSameFile(existing, fstatSync(each)));
+    if (isStream && fd) return { kind: 'stream', fd, limit: Infinity };
     if (existing) accessSync(path, constants.W_OK);
-    if (existing && (!existing.isFile() || isStream)) {
-      return () => held(new Spool(Infinity), (spool) => writeToDevice(path, spool));
-    }
+    if (existing && (!existing.isFile() || isStream)) return { kind: 'device', path };
     new AtomicFile(path).check();
-    return () => new AtomicFile(path, ifExists);
+    return { kind: 'file', path };
   });
+}
+
+export function destinationAt(place: Place, ifExists?: IfExists): Destination {
+  if (place.kind === 'stream') return held(new Spool(place.limit), (spool) => spool.moveTo(place.fd));
+  if (place.kind === 'file') return new AtomicFile(place.path, ifExists);
+  return held(new Spool(Infinity), (spool) => writeToDevice(place.path, spool));
 }

@@ -28,19 +28,24 @@ import {
   redirected,
 } from './redirect.ts';
 
-export interface HttpOptions extends RetryRules {
-  /** Called for each attempt. */
-  readonly makeRequest: () => Request;
+/** What all of a job's requests share. */
+export interface HttpSettings extends RetryRules {
   readonly transport: Transport;
   readonly followRedirects: boolean;
   /** The method stays the same after a redirect. */
   readonly keepsMethod: boolean;
   readonly decode: boolean;
-  readonly destination: Destination;
   /** The destination is a file, so a download is resumed and shows its progress. */
   readonly isDownload: boolean;
   /** The response's heads go in front of its body. */
   readonly includesHeads: boolean;
+}
+
+/** What is one run's own. */
+export interface HttpRun {
+  /** Called for each attempt. */
+  readonly makeRequest: () => Request;
+  readonly destination: Destination;
   /** Bodies follow each other on stdout, where JSON is read a line at a time. */
   readonly endsJsonInNewline?: boolean;
   /** Takes the last attempt's heads, whether or not it succeeded. */
@@ -75,21 +80,22 @@ const describeStatus = (status: number): string => `HTTP ${status} ${STATUS_CODE
 
 export class HttpTarget implements ItemTarget {
   isCarriedOut = false;
-  readonly #options: HttpOptions;
   readonly #download: Download;
   #received: Received = { heads: [], redirects: [] };
   /** The redirects that lead from a request which the server has carried out. Later attempts start after them. */
   #redirectsToResult: readonly Redirect[] = [];
 
-  constructor(options: HttpOptions) {
-    const { destination, decode, isDownload, notifier } = options;
-    this.#options = options;
+  constructor(
+    readonly settings: HttpSettings,
+    readonly run: HttpRun,
+  ) {
+    const [{ decode, isDownload }, { destination, notifier }] = [settings, run];
     const progress = isDownload ? notifier.progress.bind(notifier) : undefined;
     this.#download = new Download(destination, { decode, mayResume: isDownload, progress });
   }
 
   get #headsToInclude(): Buffer | undefined {
-    return this.#options.includesHeads ? Buffer.concat(this.#received.heads) : undefined;
+    return this.settings.includesHeads ? Buffer.concat(this.#received.heads) : undefined;
   }
 
   /** The body that this attempt has received, without any heads. */
@@ -100,7 +106,7 @@ export class HttpTarget implements ItemTarget {
 
   /** Resolves to whether it was cut off. */
   async #receiveError(request: Request, response: Response): Promise<boolean> {
-    const { decode, errorDestination } = this.#options;
+    const [{ decode }, { errorDestination }] = [this.settings, this.run];
     if (errorDestination) {
       const download = new Download(errorDestination, { decode, mayResume: false });
       try {
@@ -119,7 +125,7 @@ export class HttpTarget implements ItemTarget {
   }
 
   #endJsonInNewline(response: Response): void {
-    const { destination, decode } = this.#options;
+    const [{ decode }, { destination }] = [this.settings, this.run];
     const isJson = /^[^;]*json\s*(;|$)/i.test(response.headers['content-type'] ?? '');
     if (!isJson || destination.size === 0 || (!decode && encodingsOf(response).length > 0)) return;
     if (destination.read(destination.size - 1)[0] !== NEWLINE[0]) destination.append(NEWLINE);
@@ -133,15 +139,15 @@ export class HttpTarget implements ItemTarget {
     received.heads.push(head);
     received.hasSuccessStatus = isSuccessStatus(status);
     const location = REDIRECT_STATUSES.has(status) ? headers.location : undefined;
-    if (location !== undefined && this.#options.followRedirects) {
-      return { status, location, keepsMethod: this.#options.keepsMethod };
+    if (location !== undefined && this.settings.followRedirects) {
+      return { status, location, keepsMethod: this.settings.keepsMethod };
     }
 
     const isRest = this.#download.answersRange(request, status);
-    if (isRest || acceptsStatus(this.#options.success, status, isSuccessStatus(status))) {
+    if (isRest || acceptsStatus(this.settings.success, status, isSuccessStatus(status))) {
       await this.#download.receive(request, response, this.#headsToInclude);
-      if (this.#options.endsJsonInNewline) this.#endJsonInNewline(response);
-      received.body = this.#options.destination;
+      if (this.run.endsJsonInNewline) this.#endJsonInNewline(response);
+      received.body = this.run.destination;
       // A download that was resumed began with a 200.
       const whole = isRest ? 200 : status;
       return { outcome: { status: whole }, summary: describeStatus(whole), exitStatus: 0, headers };
@@ -162,16 +168,16 @@ export class HttpTarget implements ItemTarget {
     const wait = retryAfterOf(headers, Date.now());
     if (!wait) return undefined;
     const until = systemClock.now() + wait;
-    if (wait > this.#options.maxRetryAfter || (deadline && until >= deadline.at)) {
+    if (wait > this.settings.maxRetryAfter || (deadline && until >= deadline.at)) {
       return { outcome: { status }, summary: describeStatus(status), exitStatus: CURL.httpError, headers };
     }
-    this.#options.notifier.note(`following a redirect in ${formatDuration(wait)}, as the server asks`);
+    this.run.notifier.note(`following a redirect in ${formatDuration(wait)}, as the server asks`);
     await sleepUntil(systemClock, until, abort);
     return undefined;
   }
 
   async #fetch(first: Request, abort: AttemptAbort, deadline?: Deadline, idleSockets?: IdleSockets): Promise<Result> {
-    const { transport } = this.#options;
+    const { transport } = this.settings;
     const { redirects } = this.#received;
     let request = redirects.reduce(redirected, first);
     while (redirects.length <= MOST_REDIRECTS) {
@@ -212,16 +218,16 @@ export class HttpTarget implements ItemTarget {
 
   async attempt(number: number, abort: AttemptAbort, deadline: Deadline | undefined): Promise<Attempt> {
     const received: Received = (this.#received = { heads: [], redirects: [...this.#redirectsToResult] });
-    const first = this.#options.makeRequest();
-    const idleSockets = number === 1 ? this.#options.idleSockets : undefined;
+    const first = this.run.makeRequest();
+    const idleSockets = number === 1 ? this.run.idleSockets : undefined;
     const result = await this.#fetch(first, abort, deadline, idleSockets).catch((error: unknown) =>
       this.#resultOf(error, first),
     );
     const last = received.request ?? first;
     const outcome = { ...result.outcome, isUnsafeToRepeat: !isIdempotent(last) };
-    const mayFail = result.exitStatus !== 0 || hasOutputConditions(this.#options.success);
+    const mayFail = result.exitStatus !== 0 || hasOutputConditions(this.settings.success);
     const sent = { ...first, bodyText: mayFail ? await textToSearch(first.body) : undefined };
-    const judged = await attemptOf({ ...result, outcome, output: this.#output() }, this.#options, {
+    const judged = await attemptOf({ ...result, outcome, output: this.#output() }, this.settings, {
       request: sent,
       abort,
     });
@@ -237,7 +243,7 @@ export class HttpTarget implements ItemTarget {
   /** A failure's body is not delivered, unless that was asked for. Its start is shown instead. */
   #holdBack(first: Sent): void {
     const received = this.#received;
-    if (this.#options.errorDestination) return;
+    if (this.run.errorDestination) return;
     const [bytes] = this.#output();
     const text = maskHead(this.#headsToInclude?.toString() ?? '') + (bytes?.toString('utf8', 0, MOST_BYTES) ?? '');
     received.errorText = excerpt(hideSecrets(text, received.request ?? first), first);
@@ -246,12 +252,12 @@ export class HttpTarget implements ItemTarget {
 
   discard(): Promise<void> {
     this.#received = { heads: [], redirects: [], errorText: this.#received.errorText };
-    this.#options.destination.suspend();
+    this.run.destination.suspend();
     return Promise.resolve();
   }
 
   async deliver(): Promise<void> {
-    const { headDestination, notifier } = this.#options;
+    const { headDestination, notifier } = this.run;
     const { heads, body, errorText } = this.#received;
     for (const head of heads) headDestination?.append(head);
     await headDestination?.commit();
@@ -260,7 +266,7 @@ export class HttpTarget implements ItemTarget {
   }
 
   close(): void {
-    const { destination, headDestination, errorDestination } = this.#options;
+    const { destination, headDestination, errorDestination } = this.run;
     for (const each of [destination, headDestination, errorDestination]) each?.close();
   }
 }

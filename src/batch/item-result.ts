@@ -1,0 +1,18 @@
+import type { Step } from '../engine/retry.ts';
+import type { Spool } from '../system/spool/spool.ts';
+import type { Item } from './item-splitter.ts';
+
+/** How an item ended. stdout, the list of failures and the summary are all written from these. */
+export interface ItemResult {
+  readonly item: Item;
+  /** An unfinished item was cut short, or never tried, because the whole run ended. */
+  readonly state: 'succeeded' | 'failed' | 'unfinished';
+  /** Absent if it had no attempt. */
+  readonly last?: Step | undefined;
+  /** Why it failed, if no attempt says that. */
+  readonly error?: string;
+  /** Absent if it went to a file. */
+  readonly output?: Spool | undefined;
+  /** A server has done what must not be asked of it twice. */
+  readonly isCarriedOut?: boolean | undefined;
+}

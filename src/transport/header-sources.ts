@@ -1,0 +1,21 @@
+import { BadValue, quote, UsageError } from '../common/problems.ts';
+import { readWhole } from '../system/files.ts';
+import type * as Text from '../system/text.ts';
+import { type HeaderEdit, parseHeader } from './headers.ts';
+
+/** Headers as they were given, or a file of them. That is read for each attempt, so that a hook can renew a token. */
+export type HeaderSource = { readonly edits: readonly HeaderEdit[] } | { readonly path: string };
+
+export function readHeaderFile(path: string): HeaderEdit[] {
+  // Not an import, so that a request without such a file does not load the decoder.
+  const { textOf }: typeof Text = require('../system/text.ts');
+  try {
+    const lines = textOf(readWhole(path)).split('\n');
+    return lines.filter((line) => !/^\s*(#|$)/.test(line)).map(parseHeader);
+  } catch (error) {
+    throw error instanceof BadValue ? new UsageError([`--header ${quote(`@${path}`)}: ${error.message}`]) : error;
+  }
+}
+
+export const headersNow = (sources: readonly HeaderSource[]): HeaderEdit[] =>
+  sources.flatMap((source) => ('path' in source ? readHeaderFile(source.path) : source.edits));
