@@ -1,6 +1,7 @@
 // Bundles src/ into dist/. Each large library is a chunk, loaded on first use.
+import { isAscii } from 'node:buffer';
 import { createHash } from 'node:crypto';
-import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -87,7 +88,11 @@ const results = await Promise.all([
   build({ ...COMMON, ...OWN_CODE, entryPoints: ['src/system/linux/background-feeder.ts'] }),
   ...Object.entries(CHUNKS).map(buildChunk),
 ]);
-await buildLoader(results.flatMap(({ metafile }) => Object.keys(metafile.outputs)));
+const outputs = results.flatMap(({ metafile }) => Object.keys(metafile.outputs));
+for (const path of outputs) writeFileSync(path, escapeNonAscii(readFileSync(path, 'utf8')));
+const notAscii = outputs.find((path) => !isAscii(readFileSync(path)));
+if (notAscii) throw new Error(`${notAscii} is not ASCII, which the loader needs; escape what is in a raw string`);
+await buildLoader(outputs);
 for (const grammar of GRAMMARS) cpSync(`node_modules/${grammar}`, `dist/${grammar}`);
 writeNotices([
   ...results.flatMap(({ metafile }) => Object.keys(metafile.inputs)),

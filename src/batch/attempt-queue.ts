@@ -68,9 +68,8 @@ export class AttemptQueue {
       const next = this.#queue[position];
       if (!next) {
         this.#onIdle?.();
-        return this.#queue.length > 0
-          ? [...this.#pauses.values()].map(({ until }) => until).reduce(shorter)
-          : undefined;
+        if (this.#queue.length === 0) return undefined;
+        return [...this.#pauses.values()].map(({ until }) => until).reduce(shorter);
       }
       const isRefused = this.#pauses.has(next.entry.origin);
       if (!isRefused) {
@@ -93,10 +92,8 @@ export class AttemptQueue {
   /** Resolves to null once the attempt may start. It then holds a slot until `leave`. */
   take(entry: QueueEntry): Promise<Refusal | null> {
     return new Promise((answer) => {
-      this.#queue.splice(this.#queue.findLastIndex((other) => other.entry.index < entry.index) + 1, 0, {
-        entry,
-        answer,
-      });
+      const position = this.#queue.findLastIndex((other) => other.entry.index < entry.index) + 1;
+      this.#queue.splice(position, 0, { entry, answer });
       this.#dispatch();
     });
   }

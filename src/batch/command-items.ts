@@ -11,7 +11,7 @@ import { inBash } from '../targets/command/supervise.ts';
 import { PLACEHOLDER } from '../targets/http/url-template.ts';
 import { itemNamer } from '../transport/secrets.ts';
 import { Batch, type BatchResult, type BatchSettings } from './batch.ts';
-import { ItemStdout } from './item-stdout.ts';
+import { itemStdout } from './item-stdout.ts';
 
 /** Both ends of three pipes: stdout, stderr, and the one that ends the command along with retryctl. */
 const FILES_PER_COMMAND = 6;
@@ -39,7 +39,7 @@ export async function runCommands(job: CommandJob, settings: BatchSettings, mess
     .run({
       begin(item, { supervision, notifier, makeSpool, makeStderr, toStdout }) {
         const output = makeSpool();
-        const stdout = new ItemStdout({ spool: output, show: toStdout, dropped, notifier });
+        const stdout = itemStdout(output, dropped ?? toStdout, notifier);
         const argv = withItem(job, item);
         return { target: new CommandTarget({ ...command, argv }, supervision, stdout, makeStderr()), output };
       },

@@ -2,7 +2,7 @@ import { constants, copyFileSync, existsSync, renameSync, statSync } from 'node:
 import { AtomicFile, linksFrom } from '../system/atomic-file.ts';
 import { isOpenStream } from '../system/descriptors.ts';
 import { openLog } from '../system/files.ts';
-import { writeAllSync, WriteFailure } from '../system/output.ts';
+import { writeAllSync, writingTo } from '../system/output.ts';
 import { bytesToList, type Item, type Separator } from './item-splitter.ts';
 
 const DESTINATION = 'the --failed-items file';
@@ -22,16 +22,8 @@ export class FailedItems {
     this.#draft = isStream ? undefined : new AtomicFile(path);
   }
 
-  #writing<T>(step: () => T): T {
-    try {
-      return step();
-    } catch (error) {
-      throw new WriteFailure(DESTINATION, error);
-    }
-  }
-
   #openStream(): number {
-    return (this.#stream ??= this.#writing(() => openLog(this.path)));
+    return (this.#stream ??= writingTo(DESTINATION, () => openLog(this.path)));
   }
 
   add(item: Item): void {
@@ -47,7 +39,7 @@ export class FailedItems {
     const previous = `${this.path}.previous`;
     let number = 1;
     while (existsSync(`${previous}.${number}`)) number += 1;
-    this.#writing(() => {
+    writingTo(DESTINATION, () => {
       if (existsSync(previous)) renameSync(previous, `${previous}.${number}`);
       copyFileSync(this.path, previous, constants.COPYFILE_EXCL);
     });

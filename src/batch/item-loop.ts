@@ -2,7 +2,7 @@ import { whenAborted } from '../common/abort.ts';
 import { BadValue } from '../common/problems.ts';
 import { type Observer, retry, type RetryOptions, type Step } from '../engine/retry.ts';
 import type { ItemTarget } from '../engine/target.ts';
-import { AttemptQueue, type QueueEntry, type Refusal } from './attempt-queue.ts';
+import { AttemptQueue, type QueueEntry } from './attempt-queue.ts';
 import type { ItemResult } from './item-result.ts';
 import type { Item } from './item-splitter.ts';
 
@@ -57,12 +57,6 @@ export class ItemLoop {
     return this.#queue.running;
   }
 
-  async #waitForTurn(entry: QueueEntry, abort: AbortSignal): Promise<Refusal | null> {
-    const turn = this.#queue.take(entry);
-    const stopWatching = whenAborted(abort, () => this.#queue.leave(entry));
-    return turn.finally(stopWatching);
-  }
-
   #retry({ target, draw, observers, beforeRetry }: ItemRun, entry: QueueEntry): Promise<Step> {
     const { policy, clock, interrupt } = this.#options;
     const queue = this.#queue;
@@ -75,18 +69,14 @@ export class ItemLoop {
       if (made.verdict.result !== 'succeeded') await target.discard();
       return made;
     };
+    const waitForTurn: RetryOptions['waitForTurn'] = async (abort) => {
+      const turn = queue.take(entry);
+      const refusal = await turn.finally(whenAborted(abort, () => queue.leave(entry)));
+      return refusal === 'retry-after-too-long' ? refusal : null;
+    };
     return retry(
       { attempt },
-      {
-        policy,
-        clock,
-        interrupt,
-        draw,
-        observers: [scheduler, ...observers],
-        beforeRetry,
-        waitForTurn: async (abort) =>
-          (await this.#waitForTurn(entry, abort)) === 'retry-after-too-long' ? 'retry-after-too-long' : null,
-      },
+      { policy, clock, interrupt, draw, observers: [scheduler, ...observers], beforeRetry, waitForTurn },
     );
   }
 

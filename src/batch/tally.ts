@@ -1,6 +1,7 @@
 import { formatRounded, type Nanos, SECOND } from '../common/duration.ts';
 import { quote } from '../common/problems.ts';
 import { countOf, groupDigits, listWords } from '../common/words.ts';
+import type { ItemLoop } from './item-loop.ts';
 
 export interface Tally {
   taken: number;
@@ -12,18 +13,13 @@ export interface Tally {
   carriedOut: number;
 }
 
-export interface Underway {
-  readonly running: number;
-  readonly awaitingDelivery: number;
-}
-
 const counts = (parts: readonly (readonly [number, string])[]): string[] =>
   parts.filter(([count], index) => index === 0 || count > 0).map(([count, what]) => `${groupDigits(count)} ${what}`);
 
 /** `shareTaken` is how much of the input has been taken, from 0 to 1, if its size is known. */
 export function progressLine(
   tally: Tally,
-  { running, awaitingDelivery }: Underway,
+  { running, awaitingDelivery }: Pick<ItemLoop, 'running' | 'awaitingDelivery'>,
   elapsed: Nanos,
   shareTaken: number | undefined,
 ): string {

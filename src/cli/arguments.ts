@@ -19,62 +19,21 @@ export interface CommandLine {
   /** It is `retryctl [flags] -- COMMAND`, with no subcommand. */
   readonly isShortForm?: boolean;
   /** The flag that has read stdin already. */
-  readonly stdinReader?: string | undefined;
+  stdinReader?: string | undefined;
 }
 
 export const isStdinPath = (path: string): boolean => path === '-' || path === '/dev/stdin';
 
 /** What a subcommand was given. `flags` has each flag's value, under the name that it was declared with. */
-export class Arguments<V> {
-  readonly operands: readonly string[];
-  readonly problems: Problems;
-  readonly messages: Messages;
-  readonly hasUnknownFlag: boolean;
-  readonly isShortForm: boolean;
-  readonly #uses: readonly Use[];
-  #stdinReader: string | undefined;
-
-  constructor(
-    readonly flags: V,
-    { uses, operands, problems, messages, hasUnknownFlag, isShortForm = false, stdinReader }: CommandLine,
-  ) {
-    this.#uses = uses;
-    this.operands = operands;
-    this.problems = problems;
-    this.messages = messages;
-    this.hasUnknownFlag = hasUnknownFlag;
-    this.isShortForm = isShortForm;
-    this.#stdinReader = stdinReader;
-  }
-
+export interface Arguments<V> extends CommandLine {
+  readonly flags: V;
   /** Every use of these flags, in the order in which they were typed. */
-  usesOf<Name extends keyof V>(...names: readonly Name[]): Use<Name>[] {
-    return this.#uses.filter((use): use is Use & Use<Name> => names.some((name) => name === use.name));
-  }
-
+  usesOf<Name extends keyof V>(...names: readonly Name[]): Use<Name>[];
   /** Whether any of these flags was given, even with a value that was refused. */
-  has(...names: readonly (keyof V)[]): boolean {
-    return this.usesOf(...names).length > 0;
-  }
-
-  complainOfOperands(message: string): void {
-    if (!this.hasUnknownFlag) this.problems.add(message);
-  }
-
-  get isStdinTaken(): boolean {
-    return this.#stdinReader !== undefined;
-  }
-
+  has(...names: readonly (keyof V)[]): boolean;
+  complainOfOperands(message: string): void;
   /** Whether `reader` may read this path. Only one thing can read stdin. */
-  mayRead(path: string, reader: string): boolean {
-    if (!isStdinPath(path)) return true;
-    if (this.#stdinReader) {
-      this.problems.add(`${this.#stdinReader} and ${reader} would both read stdin; give one a file`);
-    }
-    const isFree = !this.#stdinReader;
-    this.#stdinReader ??= reader;
-    return isFree;
-  }
+  mayRead(path: string, reader: string): boolean;
 }
 
 /** What a subcommand gets for these declarations. */
@@ -99,9 +58,23 @@ function refuseCombinations(flags: Flags, { uses, problems }: CommandLine): void
 
 export function readArguments<F extends Flags>(flags: F, commandLine: CommandLine): ArgumentsOf<F> {
   const { uses, problems } = commandLine;
-  const usesOf = (name: string): Use[] => uses.filter((use) => use.name === name);
+  const usesOf = <Name>(...names: readonly Name[]): Use<Name>[] =>
+    uses.filter((use): use is Use & Use<Name> => names.some((name) => name === use.name));
   const values = Object.entries(flags).map(([name, flag]) => [name, flag.read(usesOf(name), problems)]);
   refuseCombinations(flags, commandLine);
   commandLine.messages.label = usesOf('label').at(-1)?.text;
-  return new Arguments(Object.fromEntries(values), commandLine);
+  return {
+    ...commandLine,
+    flags: Object.fromEntries(values),
+    usesOf,
+    has: (...names) => usesOf(...names).length > 0,
+    complainOfOperands: (message) => (commandLine.hasUnknownFlag ? undefined : problems.add(message)),
+    mayRead(path, reader) {
+      if (!isStdinPath(path)) return true;
+      const earlier = this.stdinReader;
+      if (earlier) problems.add(`${earlier} and ${reader} would both read stdin; give one a file`);
+      this.stdinReader ??= reader;
+      return !earlier;
+    },
+  };
 }

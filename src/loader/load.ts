@@ -17,14 +17,15 @@ declare const SUBCOMMANDS: readonly string[];
 const BUNDLE = 'main.js';
 const EXIT_BAD_USAGE = 2;
 const modules = new Map<string, Module>();
-/** The scripts that had no cache, by the name that it would have. The build saves these too. */
+/** The scripts that were compiled without a cache, by its file name. Their caches are written on exit, or by the build. */
 export const uncached = new Map<string, Script>();
 
 /** V8 caches the functions that have run, so a file has a cache for each way in which it is used. */
 function load(file: string, use = file): unknown {
   const loaded = modules.get(file);
   if (loaded) return loaded.exports;
-  const source = readFileSync(`${__dirname}/${file}`, 'utf8');
+  // The build leaves only ASCII, which this reads twice as fast as UTF-8.
+  const source = readFileSync(`${__dirname}/${file}`).toString('latin1');
   const name = cacheName(use);
   const cachedData = readCache(name);
   // V8 keeps the file name in the cache, so it has no folder.

@@ -17,8 +17,8 @@ export function userCacheFolder(): string | undefined {
   return HOME?.startsWith('/') ? `${HOME}/.cache/retryctl` : undefined;
 }
 
-export const isOurs = ({ uid }: Stats): boolean => uid === process.geteuid?.();
-export const isPrivate = (stats: Stats): boolean => isOurs(stats) && (stats.mode & 0o077) === 0;
+export const isOwnedByUser = ({ uid }: Stats): boolean => uid === process.geteuid?.();
+export const isPrivate = (stats: Stats): boolean => isOwnedByUser(stats) && (stats.mode & 0o077) === 0;
 
 /** A cache is code, so one that another user could have written is not read. */
 function readPrivateFile(path: string): Buffer | undefined {

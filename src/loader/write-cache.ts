@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Script } from 'node:vm';
-import { isOurs, isPrivate, userCacheFolder } from './read-cache.ts';
+import { isOwnedByUser, isPrivate, userCacheFolder } from './read-cache.ts';
 
 const MAX_FOLDER_BYTES = 32_000_000;
 
@@ -11,8 +11,8 @@ export function serializeCache(name: string, script: Script): Buffer {
 }
 
 /** Under sudo, HOME may be another user's, who could not remove what we made there. */
-function makeInOurFolder(path: string): void {
-  if (!existsSync(path) && isOurs(statSync(dirname(path)))) mkdirSync(path, 0o700);
+function makeUnderOwnFolder(path: string): void {
+  if (!existsSync(path) && isOwnedByUser(statSync(dirname(path)))) mkdirSync(path, 0o700);
 }
 
 /** A run beside this one must not find half a file. */
@@ -42,8 +42,8 @@ export function writeUserCaches(scripts: ReadonlyMap<string, Script>): void {
   const folder = userCacheFolder();
   if (folder === undefined) return;
   try {
-    makeInOurFolder(dirname(folder));
-    makeInOurFolder(folder);
+    makeUnderOwnFolder(dirname(folder));
+    makeUnderOwnFolder(folder);
     if (!isPrivate(lstatSync(folder))) return;
     for (const [name, script] of scripts) writeAtomically(join(folder, name), serializeCache(name, script));
     removeOldest(folder);

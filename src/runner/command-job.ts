@@ -42,8 +42,7 @@ export async function runCommand(job: CommandJob, messages: Messages): Promise<A
   const notifier = new Status(job, messages, job.quiet);
   const { command, dropped } = await prepareCommand(job, notifier, false);
   return runAttempts(job, notifier, {
-    make: (supervision) =>
-      new CommandTarget(command, supervision, new Stdout({ dropped, maxBuffer: job.maxBuffer, notifier })),
+    make: (supervision) => new CommandTarget(command, supervision, new Stdout(dropped, job.maxBuffer, notifier)),
     close: () => command.inputs.close(),
   });
 }

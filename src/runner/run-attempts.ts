@@ -7,7 +7,7 @@ import { ReaderLeft } from '../system/output.ts';
 import type { Supervision } from '../targets/command/supervise.ts';
 import { type Job, startJob } from './job.ts';
 
-export interface TargetSource {
+interface TargetSource {
   /** The target for one run of attempts. Undefined if the result is there already. */
   readonly make: (supervision: Supervision) => Target | undefined;
   /** Frees what the runs have shared. */

@@ -40,12 +40,7 @@ export async function runWait(job: WaitJob, messages: Messages): Promise<boolean
     await retryTogether(runs, interrupts.signal);
     const missing = runs.filter(({ state }) => !state.isReady);
     for (const { target, state } of missing) if (state.whyGivenUp !== undefined) await target.deliver?.();
-    if (missing.length > 0) {
-      sayWhatNeverCame(
-        missing.map(({ state }) => state),
-        messages,
-      );
-    }
+    if (missing.length > 0) sayWhatNeverCame(missing, messages);
     for (const { events } of runs) events?.throwIfFailed();
     return missing.length === 0;
   } finally {

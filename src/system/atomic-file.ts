@@ -1,26 +1,10 @@
-import {
-  closeSync,
-  existsSync,
-  fchmodSync,
-  fchownSync,
-  fstatSync,
-  ftruncateSync,
-  linkSync,
-  openSync,
-  readlinkSync,
-  readSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeSync,
-  writevSync,
-} from 'node:fs';
+import { closeSync, existsSync, fchmodSync, fchownSync, fstatSync, ftruncateSync, linkSync, openSync } from 'node:fs';
+import { readlinkSync, readSync, realpathSync, renameSync, rmSync, statSync, writeSync, writevSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { BadValue, quote } from '../common/problems.ts';
 import { codeOf, succeeds, unlessRefused } from './errors.ts';
-import { WriteFailure } from './output.ts';
+import { writingTo } from './output.ts';
 import { platform } from './platform.ts';
 import { openPrivate, temporaryPath } from './temporary-file.ts';
 
@@ -89,14 +73,6 @@ export class AtomicFile {
     this.close();
   }
 
-  #writing(step: () => void): void {
-    try {
-      step();
-    } catch (error) {
-      throw error instanceof BadValue ? error : new WriteFailure(this.#path, error);
-    }
-  }
-
   #flush(): void {
     // A disk that is filling up takes a part, and says why only when it is asked to take the rest.
     for (let chunks = this.#pending.splice(0); this.#written < this.size;) {
@@ -110,12 +86,12 @@ export class AtomicFile {
     this.#pending.push(chunk);
     this.size += chunk.length;
     if (this.size - this.#written >= BATCH_SIZE || this.#pending.length >= BATCH_CHUNKS) {
-      this.#writing(() => this.#flush());
+      writingTo(this.#path, () => this.#flush());
     }
   }
 
   read(position: number): Buffer {
-    this.#writing(() => this.#flush());
+    writingTo(this.#path, () => this.#flush());
     const buffer = Buffer.allocUnsafe(BATCH_SIZE);
     return buffer.subarray(0, readSync(this.#fd, buffer, 0, buffer.length, position));
   }
@@ -142,7 +118,7 @@ export class AtomicFile {
 
   suspend(): void {
     if (this.#isElsewhere) return;
-    if (this.size > 0) this.#writing(() => this.#nameDraft());
+    if (this.size > 0) writingTo(this.#path, () => this.#nameDraft());
     this.#closeFd();
   }
 
@@ -185,7 +161,7 @@ export class AtomicFile {
   }
 
   commit(): void {
-    this.#writing(() => {
+    writingTo(this.#path, () => {
       this.#openFd = this.#fd;
       if (this.#isElsewhere) this.#overwrite();
       else this.#place();

@@ -8,7 +8,7 @@ import { unlessRefused } from './errors.ts';
 
 export interface Inherited {
   /** Each is `NAME=value`. */
-  readonly environment: readonly string[];
+  readonly environment: () => readonly string[];
   readonly descriptors: readonly number[];
   /** Signal n is bit n - 1. */
   readonly ignoredSignals: bigint;
@@ -66,7 +66,7 @@ function readInherited(): Inherited {
   const listed = noted('/dev/fd/').map(Number);
   const descriptors = listed.length > 0 ? listed : [...noted('tried:').map(Number), ...guessDescriptors()];
   return {
-    environment: notedEnvironment(Number(noted('parts:')[0] ?? 0)) ?? environmentInNode(),
+    environment: lazily(() => notedEnvironment(Number(noted('parts:')[0] ?? 0)) ?? environmentInNode()),
     // On macOS the launcher lists the shell's own descriptor too, which closes when Node starts.
     descriptors: [...new Set(descriptors)].filter(statsOf).toSorted((a, b) => a - b),
     ignoredSignals: BigInt(`0x${noted('SigIgn:')[0] ?? 0}`),

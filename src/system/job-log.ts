@@ -7,30 +7,9 @@ import { hasOpen, processInfo, streamOf } from './procfs.ts';
  * Each is set by one CI system, for a job. The first that is set counts, because GitHub's worker has GITHUB_ACTIONS
  * itself. CI is not among them: scripts pass it to programs whose output they capture.
  */
-const JOB_VARIABLES = [
-  'GITHUB_RUN_ID',
-  'GITHUB_ACTIONS',
-  'GITLAB_CI',
-  'APPVEYOR',
-  'BITBUCKET_COMMIT',
-  'BITRISE_IO',
-  'BUILDER_OUTPUT',
-  'BUILDKITE',
-  'CF_BUILD_ID',
-  'CIRCLECI',
-  'CIRRUS_CI',
-  'CODEBUILD_BUILD_ARN',
-  'DRONE',
-  'GO_PIPELINE_LABEL',
-  'HARNESS_BUILD_ID',
-  'JENKINS_URL',
-  'PROW_JOB_ID',
-  'SEMAPHORE',
-  'TEAMCITY_VERSION',
-  'TF_BUILD',
-  'TRAVIS',
-  'bamboo_planKey',
-];
+const JOB_VARIABLES = `GITHUB_RUN_ID GITHUB_ACTIONS GITLAB_CI APPVEYOR BITBUCKET_COMMIT BITRISE_IO BUILDER_OUTPUT
+  BUILDKITE CF_BUILD_ID CIRCLECI CIRRUS_CI CODEBUILD_BUILD_ARN DRONE GO_PIPELINE_LABEL HARNESS_BUILD_ID
+  JENKINS_URL PROW_JOB_ID SEMAPHORE TEAMCITY_VERSION TF_BUILD TRAVIS bamboo_planKey`.split(/\s+/);
 
 function shares(pid: number, fd: number): boolean {
   const own = streamOf(process.pid, fd);

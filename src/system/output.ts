@@ -1,4 +1,5 @@
 import { writeSync } from 'node:fs';
+import { BadValue } from '../common/problems.ts';
 import { codeOf, reasonOf } from './errors.ts';
 
 // process.stdout and process.stderr are avoided: they make a pipe non-blocking for every process that shares it.
@@ -9,9 +10,18 @@ export const STDERR = 2;
 /** Whoever was reading our output has gone, as `head` does. That is no failure. */
 export class ReaderLeft extends Error {}
 
-export class WriteFailure extends Error {
+class WriteFailure extends Error {
   constructor(destination: string, cause: unknown) {
     super(`cannot write to ${destination}: ${reasonOf(cause)}`);
+  }
+}
+
+/** Runs a step whose failure is one of writing to `destination`. */
+export function writingTo<T>(destination: string, step: () => T): T {
+  try {
+    return step();
+  } catch (error) {
+    throw error instanceof BadValue ? error : new WriteFailure(destination, error);
   }
 }
 

@@ -9,8 +9,8 @@ const smallBuffers = new BufferPool(1 << 16);
 const largeBuffers = new BufferPool(CHUNK_SIZE);
 /** Keeps memory flat however many commands run at once. */
 const MOST_LARGE_BUFFERS = 8;
-/** A socket costs more than all the rest of a quick command. So at first the pipe is looked at now and then instead. */
-const MOST_LOOKS = 10;
+/** A socket costs more than all the rest of a quick command. So at first the pipe is polled instead. */
+const MOST_POLLS = 10;
 
 /** Without these, a pipe is read through a socket from the start. */
 interface PipeCalls {
@@ -26,8 +26,8 @@ export class PipeReader implements Ticking {
   #largeBuffer: Buffer | undefined;
   #bytesRead = 0;
   #socket: Socket | undefined;
-  #looks = 0;
-  #unclaimed: Buffer | null = null;
+  #polls = 0;
+  #waitingChunk: Buffer | null = null;
   #error: Error | undefined;
   #wake: (() => void) | undefined;
   #closed = false;
@@ -45,7 +45,7 @@ export class PipeReader implements Ticking {
 
   #openSocket(): void {
     const callback = (length: number, buffer: Uint8Array): boolean => {
-      this.#unclaimed = Buffer.from(buffer.buffer, 0, length);
+      this.#waitingChunk = Buffer.from(buffer.buffer, 0, length);
       this.#bytesRead += length;
       if (!this.#largeBuffer && this.#bytesRead >= HEAVY_TRAFFIC && largeBuffers.taken < MOST_LARGE_BUFFERS) {
         this.#largeBuffer = largeBuffers.take();
@@ -60,12 +60,12 @@ export class PipeReader implements Ticking {
   }
 
   tick(): boolean {
-    this.#looks += 1;
+    this.#polls += 1;
     const unread = this.calls?.bytesUnread(this.fd) ?? 0;
-    if (this.#looks > MOST_LOOKS || unread >= smallBuffers.size / 2) {
+    if (this.#polls > MOST_POLLS || unread >= smallBuffers.size / 2) {
       this.#openSocket();
     } else if (unread > 0 || this.calls?.stateOfPipe(this.fd) === 'ended') {
-      this.#unclaimed = this.readNow();
+      this.#waitingChunk = this.readNow();
       this.#wake?.();
     }
     return !this.#socket && unread === 0 && !this.ended;
@@ -77,23 +77,23 @@ export class PipeReader implements Ticking {
     this.#wake?.();
   }
 
-  #claim(): Buffer | null {
+  #takeChunk(): Buffer | null {
     if (this.#error) throw this.#error;
-    const chunk = this.#unclaimed;
-    this.#unclaimed = null;
+    const chunk = this.#waitingChunk;
+    this.#waitingChunk = null;
     return chunk;
   }
 
   /** Waits for the next chunk. Null at the end, or if `stopWaiting` is called. */
   async read(): Promise<Buffer | null> {
-    if (!this.#unclaimed && !this.ended) {
+    if (!this.#waitingChunk && !this.ended) {
       await new Promise<void>((resolve) => {
         this.#wake = resolve;
         if (this.#socket) this.#socket.resume();
         else startTicking(this);
       });
     }
-    return this.#claim();
+    return this.#takeChunk();
   }
 
   stopWaiting(): void {
@@ -104,7 +104,7 @@ export class PipeReader implements Ticking {
 
   /** What the pipe holds at this moment, or null. */
   readNow(): Buffer | null {
-    if (this.#unclaimed || this.ended) return this.#claim();
+    if (this.#waitingChunk || this.ended) return this.#takeChunk();
     // Until a socket has made it non-blocking, it is read only if that cannot wait.
     const state = this.#socket ? undefined : this.calls?.stateOfPipe(this.fd);
     if (state === 'ended') this.#end();

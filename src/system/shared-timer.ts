@@ -1,4 +1,4 @@
-/** Is told of every tick, until it returns false or is removed. */
+/** `tick` is called every TICK_MS, until it returns false or `stopTicking` is called. */
 export interface Ticking {
   tick(): boolean;
 }
@@ -14,7 +14,7 @@ function tickAll(): void {
   else timer = undefined;
 }
 
-/** One timer serves everything that is young. A timer of its own would be a tenth of a quick command's cost. */
+/** One timer serves all commands and pipes in their first milliseconds. One each would be a tenth of a quick command's cost. */
 export function startTicking(each: Ticking): void {
   ticking.add(each);
   timer ??= setTimeout(tickAll, TICK_MS);

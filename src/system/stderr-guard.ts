@@ -4,12 +4,11 @@ import { STDERR, writeToStderr } from './output.ts';
 
 function blockingStderr(): Stream.Writable {
   const { Writable }: typeof Stream = require('node:stream');
-  return new Writable({
-    write(chunk: Buffer, _encoding, done): void {
-      writeToStderr(chunk);
-      done();
-    },
-  });
+  const write = (chunk: Buffer, _encoding: string, done: () => void): void => {
+    writeToStderr(chunk);
+    done();
+  };
+  return new Writable({ write });
 }
 
 /**

@@ -5,8 +5,8 @@ import { onUsersFile } from '../system/errors.ts';
 import { LARGEST_FILE, openForReading, readChunks } from '../system/files.ts';
 import { CHUNK_SIZE } from '../system/pipes.ts';
 import { platform } from '../system/platform.ts';
-import { copySharedPipe } from '../system/shared-pipe.ts';
 import { Spool } from '../system/spool/spool.ts';
+import { copySharedPipe } from '../system/start-helper.ts';
 import type { Body } from './request.ts';
 
 /** `read` gives some of the bytes from a position on. Each upload has a window of its own for it to read into. */

@@ -1,6 +1,6 @@
 import { whenAborted } from '../common/abort.ts';
-import { systemClock } from '../common/clock.ts';
 import { formatDuration, type Nanos } from '../common/duration.ts';
+import { IdleTimer } from '../common/idle-timer.ts';
 import type { AttemptAbort } from '../engine/target.ts';
 import type { Breakage } from '../policy/conditions.ts';
 import { broken, timedOut } from './failure.ts';
@@ -21,8 +21,7 @@ export class Connection {
   readonly failed: Promise<never>;
   fail: (error: unknown) => void = () => {};
   #cleanups: (() => void)[] | undefined = [];
-  #cancelTimer: (() => void) | undefined;
-  #lastActivity = systemClock.now();
+  #idle: IdleTimer | undefined;
 
   constructor(abort: AttemptAbort) {
     this.failed = new Promise((_, reject) => (this.fail = reject));
@@ -45,24 +44,20 @@ export class Connection {
   }
 
   noteActivity(): void {
-    this.#lastActivity = systemClock.now();
+    this.#idle?.noteActivity();
   }
 
   /** Fails the connection after this long without activity. It replaces any earlier limit. */
   limitSilence(longest: Nanos | null, complaint: string): void {
-    this.#cancelTimer?.();
-    if (longest === null) return;
-    const check = (): void => {
-      const due = this.#lastActivity + longest;
-      if (systemClock.now() < due) this.#cancelTimer = systemClock.at(due, check);
-      else this.fail(timedOut(this.stage, `${complaint} for ${formatDuration(longest)}`));
-    };
-    this.noteActivity();
-    if (this.#cleanups) check();
+    this.#idle?.stop();
+    if (longest === null || this.isClosed) return;
+    this.#idle = new IdleTimer(longest, () =>
+      this.fail(timedOut(this.stage, `${complaint} for ${formatDuration(longest)}`)),
+    );
   }
 
   close(): void {
-    this.#cancelTimer?.();
+    this.#idle?.stop();
     for (const cleanup of this.#cleanups?.toReversed() ?? []) cleanup();
     this.#cleanups = undefined;
   }

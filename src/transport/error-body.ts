@@ -10,13 +10,11 @@ const LONGEST_MS = 2000;
 const SHOWN_CHARACTERS = 2000;
 const SHOWN_LINES = 20;
 
-export interface ErrorBody {
-  readonly bytes: Buffer;
-  /** The connection broke before its end. */
-  readonly wasCutOff: boolean;
-}
-
-export async function readErrorBody(response: Response, decode: boolean): Promise<ErrorBody> {
+/** `wasCutOff` is whether the connection broke before its end. */
+export async function readErrorBody(
+  response: Response,
+  decode: boolean,
+): Promise<{ bytes: Buffer; wasCutOff: boolean }> {
   const chunks: Buffer[] = [];
   let size = 0;
   let timer: NodeJS.Timeout | undefined;

@@ -9,7 +9,7 @@ import { Connection } from './connection.ts';
 import { CURL, MalformedResponse, permanentFailure, RequestFailure } from './failure.ts';
 import type { IdleSockets } from './idle-sockets.ts';
 import { proxyFor } from './proxy.ts';
-import { type Header, headerValue, type Request, type Response } from './request.ts';
+import { type Header, missingFrom, type Request, type Response } from './request.ts';
 import { maskHead } from './secrets.ts';
 import { wireHeaders } from './wire.ts';
 
@@ -68,11 +68,6 @@ async function borrowSocket(route: Route, connection: Connection, idleSockets: I
   return socket;
 }
 
-function withDefaultHeaders(request: Request, defaults: readonly Header[]): Request {
-  const missing = defaults.filter(([name]) => headerValue(request.headers, name) === undefined);
-  return { ...request, headers: [...request.headers, ...missing] };
-}
-
 async function send(
   request: Request,
   transport: Transport,
@@ -100,10 +95,11 @@ async function send(
     return (await import('./http2.ts')).sendHttp2(socket, request, connection);
   }
   const forwarder = isForwarded(route) ? route.proxy : undefined;
-  const sent = withDefaultHeaders(request, [
+  const defaults: Header[] = [
     ['Connection', keepsAlive ? 'keep-alive' : 'close'],
     ...(forwarder ? proxyHeaders(forwarder) : []),
-  ]);
+  ];
+  const sent = { ...request, headers: [...request.headers, ...missingFrom(request.headers, defaults)] };
   transport.trace?.('>', maskHead(headOf(sent, '1.1')));
   return (await import('./http1.ts')).sendHttp1(socket, sent, forwarder ? url.origin + target : target, connection);
 }

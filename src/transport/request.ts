@@ -41,10 +41,9 @@ export function headerValue(headers: readonly Header[], name: string): string | 
   return headers.find(([other]) => other.toLowerCase() === name.toLowerCase())?.[1];
 }
 
-/** Adds each default whose name is not there already. */
-export function withDefaults(headers: readonly Header[], defaults: readonly Header[]): Header[] {
-  return [...defaults.filter(([name]) => headerValue(headers, name) === undefined), ...headers];
-}
+/** The defaults whose names are not there already. */
+export const missingFrom = (headers: readonly Header[], defaults: readonly Header[]): Header[] =>
+  defaults.filter(([name]) => headerValue(headers, name) === undefined);
 
 /** The name to dial: an IPv6 address has brackets only in a URL. */
 export const hostOf = (url: URL): string => url.hostname.replace(/^\[(.*)]$/, '$1');

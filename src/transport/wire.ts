@@ -1,7 +1,7 @@
 // What sending a request has in common on HTTP/1.1 and HTTP/2.
 import type { Writable } from 'node:stream';
 import type { Connection } from './connection.ts';
-import { type Body, type Header, headerValue, type Request, withDefaults } from './request.ts';
+import { type Body, type Header, headerValue, missingFrom, type Request } from './request.ts';
 
 /** Node writes a head's characters as Latin-1, so it is given one for each byte of UTF-8. */
 const asBytes = (text: string): string => Buffer.from(text).toString('latin1');
@@ -12,10 +12,8 @@ export function wireHeaders({ url, method, headers, body }: Request): Header[] {
   const isFramed = !hasBody || headerValue(headers, 'transfer-encoding') !== undefined;
   const framing: Header =
     body?.size === null ? ['Transfer-Encoding', 'chunked'] : ['Content-Length', String(body?.size ?? 0)];
-  return withDefaults(headers, [['Host', url.host], ...(isFramed ? [] : [framing])]).map(([name, value]) => [
-    name,
-    asBytes(value),
-  ]);
+  const added = missingFrom(headers, [['Host', url.host], ...(isFramed ? [] : [framing])]);
+  return [...added, ...headers].map(([name, value]) => [name, asBytes(value)]);
 }
 
 async function pump(body: Body | undefined, stream: Writable, connection: Connection): Promise<void> {

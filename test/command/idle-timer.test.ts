@@ -1,14 +1,15 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { SECOND } from '../../src/common/duration.ts';
-import { IdleTimer } from '../../src/targets/command/idle-timer.ts';
+import { IdleTimer } from '../../src/common/idle-timer.ts';
 
 test('output puts the limit off, and so does a slow reader', async () => {
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
-  const timer = new IdleTimer(10n * SECOND);
+  let isIdle = false;
+  const timer = new IdleTimer(10n * SECOND, () => (isIdle = true));
   const isIdleAfter = async (seconds) => {
     await vi.advanceTimersByTimeAsync(seconds * 1000);
-    return timer.signal.aborted;
+    return isIdle;
   };
   expect(await isIdleAfter(9)).toBe(false);
   void timer.whilePassingOn(new Promise((resolve) => setTimeout(resolve, 60_000)));

@@ -6,11 +6,7 @@ test('a long hold is explained once, and a short one not at all', async () => {
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
   const notes = [];
-  const stdout = new Stdout({
-    dropped: new DroppedOutput(),
-    maxBuffer: 99,
-    notifier: { note: (text) => notes.push(text) },
-  });
+  const stdout = new Stdout(new DroppedOutput(), 99, { note: (text) => notes.push(text) });
   const holdFor = async (milliseconds) => {
     await stdout.take(Buffer.from('a'));
     vi.advanceTimersByTime(milliseconds);

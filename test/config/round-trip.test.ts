@@ -292,7 +292,9 @@ test.each([
 ])('a random %s policy reads back the same from every syntax', async (_source, profile, settingsArbitrary, filesOf) => {
   const property = fc.asyncProperty(settingsArbitrary, async (settings) => {
     for (const [name, text] of Object.entries(filesOf(settings))) {
-      const expected = [{ policy: policyOf({ profile, ...settings }), errors: [] }];
+      // Some services imply the conditions that flags must spell out.
+      const policy = { ...policyOf({ profile, ...settings }), hasOwnConditions: expect.any(Boolean) };
+      const expected = [{ policy, errors: [] }];
       expect(await reviewText(name, text), `${name}:\n${text}`).toMatchObject(expected);
       expect(await reviewText('no-extension', text), `${name} without its name:\n${text}`).toMatchObject(expected);
     }

@@ -81,10 +81,7 @@ export async function main(args: GrpcArguments): Promise<number> {
   const schema = await readSchema(args);
   const prepared = schema && name && json && problems.guard(() => prepareCall(schema, name, json));
   const host = flags.authority ?? (channel?.transport.socketPath === undefined ? undefined : 'localhost');
-  const hostHeader =
-    host === undefined
-      ? []
-      : (problems.guard(() => [checkHeader('host', host)], args.usesOf('authority').at(-1)) ?? []);
+  const hostHeader = (host && problems.guard(() => [checkHeader('host', host)], args.usesOf('authority').at(-1))) || [];
   const headers = readHeaderFlags(args);
   const { maxRetryAfter, verbose } = flags;
   if (!channel || !name || !json) throw problems.toError();

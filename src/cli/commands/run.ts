@@ -48,7 +48,7 @@ export async function main(args: RunArguments): Promise<number> {
     rules: readRules(args),
     idleTimeout: flags.idleTimeout,
     deadlineSignal: flags.signal,
-    hasStdin: !flags.noStdin && !args.isStdinTaken && !shared.schedule,
+    hasStdin: !flags.noStdin && !args.stdinReader && !shared.schedule,
     stdoutMode: flags.failedStdout ? 'hold' : flags.stdout,
     failedStdoutFile: openLogFile(flags.failedStdout, problems, 0o600),
   });

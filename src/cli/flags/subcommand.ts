@@ -39,11 +39,12 @@ export interface SubcommandEntry extends Description {
 }
 
 /** Its flags and its code are imported on demand, so that only the subcommand that is named costs time. */
-export function subcommand<F extends Flags>(
-  description: Description,
-  loadFlags: () => Promise<F>,
-  loadCode: () => Promise<{ main(args: Arguments<Values<F>>): number | Promise<number> }>,
-): SubcommandEntry {
+interface Declared<F extends Flags> extends Description {
+  readonly loadFlags: () => Promise<F>;
+  readonly loadCode: () => Promise<{ main(args: Arguments<Values<F>>): number | Promise<number> }>;
+}
+
+export function subcommand<F extends Flags>({ loadFlags, loadCode, ...description }: Declared<F>): SubcommandEntry {
   const load = async (): Promise<Subcommand> => {
     const flags = await loadFlags();
     return {

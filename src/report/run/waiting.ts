@@ -54,7 +54,8 @@ export class TargetState implements Observer {
 }
 
 /** The last line: each target that never came, and why. */
-export function sayWhatNeverCame(missing: readonly TargetState[], messages: Messages): void {
+export function sayWhatNeverCame(all: readonly { readonly state: TargetState }[], messages: Messages): void {
+  const missing = all.map(({ state }) => state);
   const list = (why: string | undefined): string =>
     missing
       .filter(({ whyGivenUp }) => whyGivenUp === why)

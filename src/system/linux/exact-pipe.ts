@@ -43,14 +43,14 @@ export class ExactPipe implements Input {
       closeSync(read);
       if (failure) throw new Error(`cannot read ${nameOfDescriptor(this.source)}: ${reasonOf(failure)}`);
       if (isOver) return;
-      feeder.withdraw();
+      feeder.takeBackUnread();
       this.#closeLastPipe();
       this.#lastFeeder = feeder;
     };
     return { fd: read, end };
   }
 
-  /** If the last attempt has left a process that may still read, another goes on lending to it in our place. */
+  /** If the last attempt has left a process that may still read, a helper goes on feeding it in our place. */
   close(): void {
     const feeder = this.#lastFeeder;
     if (feeder && !this.calls.isHungUp(feeder.pipe)) {

@@ -36,18 +36,14 @@ export class GroupSignalDetector {
     readonly collector: ExitCollector,
   ) {
     const blockedSignals = this.#showsPending ? -1n : 0n;
-    const state = { environment: [], ignoredSignals: 0n, blockedSignals, openFileLimit: undefined };
+    const state = { environment: () => [], ignoredSignals: 0n, blockedSignals, openFileLimit: undefined };
     this.#spawner = new Spawner(calls, state);
   }
 
   #start(): Cat {
     const { read, write } = this.calls.pipe();
     try {
-      const descriptors = new Map([
-        [STDIN, read],
-        [STDOUT, null],
-        [STDERR, null],
-      ]);
+      const descriptors = new Map<number, number | null>([[STDIN, read]]).set(STDOUT, null).set(STDERR, null);
       const argv: Argv = this.#showsPending ? ['cat'] : ['/bin/sh', '-c', 'ulimit -c 0; exec cat'];
       const pid = this.#spawner.spawn({ argv, variables: [], descriptors });
       return { pid, input: write, exited: this.collector.watch(pid) };

@@ -1,3 +1,4 @@
+import { lazily } from '../../common/lazily.ts';
 import { type Child, type ChildExit, type Program, DETECTOR_DELAY_MS } from '../child.ts';
 import { inherited } from '../inherited.ts';
 import type { Pipe } from '../pipes.ts';
@@ -8,24 +9,20 @@ import { type Watcher, GroupSignalDetector } from './group-signal-detector.ts';
 import { Spawner } from './posix-spawn.ts';
 import type { SystemCalls } from './system-calls.ts';
 
-/** What all the commands share. */
+/** What all of retryctl's children share. */
 export class LinuxParent {
   readonly spawner: Spawner;
   readonly collector: ExitCollector;
   readonly spareKillPipes: Pipe[] = [];
-  #detector: GroupSignalDetector | undefined;
+  readonly detector = lazily(() => new GroupSignalDetector(this.calls, this.collector));
 
   constructor(readonly calls: SystemCalls) {
     this.spawner = new Spawner(calls, inherited());
     this.collector = new ExitCollector(calls);
   }
-
-  get detector(): GroupSignalDetector {
-    return (this.#detector ??= new GroupSignalDetector(this.calls, this.collector));
-  }
 }
 
-/** A command that has all that retryctl inherited. */
+/** A command that posix_spawn has started, with the signals, limits and variables that retryctl was given. */
 export class LinuxChild implements Child, Ticking {
   readonly pid: number;
   readonly exited: Promise<ChildExit>;
@@ -53,7 +50,7 @@ export class LinuxChild implements Child, Ticking {
     if (!this.isRunning) return false;
     this.#started = this.started;
     this.#watcher = { groupSignals: 0n };
-    this.#parent.detector.add(this.#watcher);
+    this.#parent.detector().add(this.#watcher);
     return false;
   }
 
@@ -69,7 +66,7 @@ export class LinuxChild implements Child, Ticking {
 
   async takeGroupSignals(): Promise<bigint> {
     if (!this.#watcher) return 0n;
-    await this.#parent.detector.update();
+    await this.#parent.detector().update();
     const { groupSignals } = this.#watcher;
     this.#watcher.groupSignals = 0n;
     return groupSignals;
@@ -78,6 +75,6 @@ export class LinuxChild implements Child, Ticking {
   async close(): Promise<void> {
     stopTicking(this);
     this.#parent.spareKillPipes.push(this.#killPipe);
-    if (this.#watcher) await this.#parent.detector.remove(this.#watcher);
+    if (this.#watcher) await this.#parent.detector().remove(this.#watcher);
   }
 }

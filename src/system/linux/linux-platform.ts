@@ -9,8 +9,16 @@ import { lockOn } from '../procfs.ts';
 import { listen } from '../signal-listeners.ts';
 import { loadLibc } from './libc.ts';
 import { LinuxChild, LinuxParent } from './linux-child.ts';
-import { SystemCalls } from './system-calls.ts';
+import { PRCTL, SystemCalls } from './system-calls.ts';
 
+const LOCKS = { shared: 1, exclusive: 2 };
+const LOCK_NB = 4;
+const SEEK_CUR = 1;
+const PR_SET_DUMPABLE = 4;
+const AT_FDCWD = -100;
+const AT_SYMLINK_FOLLOW = 0x400;
+const SIG_IGN = 1;
+const LINKAT = 'int linkat(int, const char *, int, const char *, int)';
 /** A crash raises these too. It would repeat for ever if the handler stayed in place. */
 const FAULT_SIGNALS: readonly NodeJS.Signals[] = ['SIGSEGV', 'SIGBUS', 'SIGILL', 'SIGFPE', 'SIGTRAP', 'SIGSYS'];
 
@@ -24,7 +32,7 @@ export function linuxPlatform(portable: Platform): Platform | undefined {
   return {
     passesRawBytes: true,
     startChild: async (program) => new LinuxChild(parentOfCommands(), program),
-    whileStartingMany: (work) => parentOfCommands().detector.keepDuring(work),
+    whileStartingMany: (work) => parentOfCommands().detector().keepDuring(work),
     isAdopted: (pid) => parent?.collector.isWatching(pid) === false,
     listProcesses: () => portable.listProcesses(),
     openFileLimit: () => Number(calls.fileLimits()[0]),
@@ -38,9 +46,9 @@ export function linuxPlatform(portable: Platform): Platform | undefined {
         arm();
       }
     },
-    ignoreSignal: (signal) => calls.ignoreSignal(signal),
-    disableCoreDump: () => calls.disableCoreDump(),
-    exitAtOnce: (status) => calls.exit(status),
+    ignoreSignal: (signal) => libc.call('void *signal(int, long)', signal, SIG_IGN),
+    disableCoreDump: () => libc.call(PRCTL, PR_SET_DUMPABLE, 0, 0, 0, 0),
+    exitAtOnce: (status) => libc.call('void _exit(int)', status),
 
     makePipe: () => calls.pipe(),
     enlargePipe: (fd) => calls.enlargePipe(fd),
@@ -57,10 +65,10 @@ export function linuxPlatform(portable: Platform): Platform | undefined {
     isHungUp: (fd) => calls.isHungUp(fd),
     isWritable: (fd) => calls.isWritable(fd),
     sendFile: (to, from, position, length) => calls.sendFile(to, from, position, length),
-    isTerminal: (fd) => calls.isTerminal(fd),
+    isTerminal: (fd) => libc.call('int isatty(int)', fd) === 1,
     isStdoutAJobLog: () => isStdoutAJobLog((fd) => calls.makerOfSocket(fd)),
 
-    moveForward: (fd, bytes) => calls.moveForward(fd, bytes),
+    moveForward: (fd, bytes) => libc.call('long lseek(int, long, int)', fd, bytes, SEEK_CUR),
     sharePosition(a, b) {
       // A flag that is set on one copy shows on the other.
       const [own, before] = [calls.statusFlags(a), calls.statusFlags(b)];
@@ -73,11 +81,11 @@ export function linuxPlatform(portable: Platform): Platform | undefined {
     closeAndMoveLock(from, to) {
       const lock = lockOn(from);
       closeSync(from);
-      return lock === undefined || calls.tryLock(to, lock);
+      return lock === undefined || libc.call('int flock(int, int)', to, LOCKS[lock] | LOCK_NB) === 0;
     },
     // It gets its name through /proc.
     openUnnamed: (folder, mode, isToBeNamed) =>
       portable.openUnnamed(folder, mode, isToBeNamed && !existsSync('/proc/self')),
-    nameFile: (fd, path) => calls.link(fd, path),
+    nameFile: (fd, path) => libc.call(LINKAT, AT_FDCWD, `/proc/self/fd/${fd}`, AT_FDCWD, path, AT_SYMLINK_FOLLOW) === 0,
   };
 }

@@ -12,7 +12,7 @@ const SHORTEST_PAUSE_MS = 0.02;
 const PAUSE_SHARE = 1 / 8;
 const LONGEST_PAUSE_MS = 25;
 
-/** Holds nothing from one call to the next. */
+/** All feeders share it, so nothing stays in it across an `await`. */
 const scratch = Buffer.allocUnsafeSlow(CHUNK_SIZE);
 
 const millisecondsNow = (): number => Number(process.hrtime.bigint()) / 1e6;
@@ -24,8 +24,8 @@ const millisecondsNow = (): number => Number(process.hrtime.bigint()) / 1e6;
 export class PipeFeeder {
   /** How many bytes the command has read. */
   position = 0;
-  /** The bytes last put into the pipe, until they are accounted for. */
-  #offered = 0;
+  /** How many bytes were last put into the pipe, until it is known how many of them the command has read. */
+  #inPipe = 0;
   #stopped = false;
   #wake: (() => void) | undefined;
 
@@ -54,23 +54,23 @@ export class PipeFeeder {
     });
   }
 
-  #offerReplay(): number {
+  #fillFromReplay(): number {
     const { calls, pipe, position, replay } = this;
     const place = replay.placeOf(position);
     const sent = place && calls.sendFileNow(pipe, place.fd, place.offset, Math.min(CHUNK_SIZE, replay.size - position));
     return sent || writeSync(pipe, replay.read(position));
   }
 
-  #offer(): number | 'nothing-yet' {
-    if (this.#isReplaying) return this.#offerReplay();
+  #fill(): number | 'nothing-yet' {
+    if (this.#isReplaying) return this.#fillFromReplay();
     if (this.position < this.replay.taken) throw new Error('another item has read more of it than can be held');
     return this.calls.peek(this.source, this.pipe, scratch);
   }
 
-  /** Accounts for the offer, of which `unread` bytes were not read. */
-  #account(unread: number): void {
-    const read = this.#offered - unread;
-    this.#offered = 0;
+  /** The command has read all but `unread` of the bytes in the pipe, so those now leave the source. */
+  #consume(unread: number): void {
+    const read = this.#inPipe - unread;
+    this.#inPipe = 0;
     const stillInSource = this.position + read - this.replay.taken;
     if (stillInSource > 0) {
       // Another process may have read from the source meanwhile.
@@ -82,15 +82,15 @@ export class PipeFeeder {
     this.position = Math.min(this.position + read, this.replay.taken);
   }
 
-  /** Empties the pipe in one read, so that each byte is known to have been read or not, and accounts for the offer. */
-  withdraw(): void {
-    if (this.#offered === 0) return;
+  /** Takes back what the command has not read. One read empties the pipe, so no byte's fate is in doubt. */
+  takeBackUnread(): void {
+    if (this.#inPipe === 0) return;
     const openReader = (): number => openSync(`/proc/self/fd/${this.pipe}`, constants.O_RDONLY | constants.O_NONBLOCK);
     const reader = this.calls.isHungUp(this.pipe) ? undefined : unlessRefused(openReader);
-    if (reader === undefined) return this.#account(this.calls.bytesUnread(this.pipe));
+    if (reader === undefined) return this.#consume(this.calls.bytesUnread(this.pipe));
     const unread = unlessRefused(() => readSync(reader, scratch)) ?? 0;
     closeSync(reader);
-    this.#account(unread);
+    this.#consume(unread);
   }
 
   /** Resolves to whether the input has ended, and to false after `stop` or when no one is left to read. */
@@ -101,17 +101,17 @@ export class PipeFeeder {
       !this.#stopped && !calls.isHungUp(pipe);
       await this.#pause(waitingSince)
     ) {
-      if (this.#offered > 0 && calls.bytesUnread(pipe) === 0) {
-        this.#account(0);
+      if (this.#inPipe > 0 && calls.bytesUnread(pipe) === 0) {
+        this.#consume(0);
         waitingSince = millisecondsNow();
-      } else if (this.replay.taken + calls.bytesUnread(source) < this.position + this.#offered) {
+      } else if (this.replay.taken + calls.bytesUnread(source) < this.position + this.#inPipe) {
         // Another process has read those bytes from the source, so the command must not get them too.
-        this.withdraw();
+        this.takeBackUnread();
       }
-      if (this.#offered > 0) continue;
-      const offered = this.#offer();
-      if (offered === 0) return true;
-      if (offered !== 'nothing-yet') [this.#offered, waitingSince] = [offered, millisecondsNow()];
+      if (this.#inPipe > 0) continue;
+      const filled = this.#fill();
+      if (filled === 0) return true;
+      if (filled !== 'nothing-yet') [this.#inPipe, waitingSince] = [filled, millisecondsNow()];
     }
     return false;
   }

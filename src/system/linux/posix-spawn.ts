@@ -6,17 +6,12 @@ import { type Descriptors, nameOf, type Program, type Variables } from '../child
 import { nullDevice } from '../descriptors.ts';
 import { unlessRefused } from '../errors.ts';
 import { readUpTo } from '../files.ts';
+import type { Inherited } from '../inherited.ts';
 import { type CString, type Libc, systemError } from './libc.ts';
 import type { SystemCalls } from './system-calls.ts';
 
-export interface ProcessState {
-  /** Each is `NAME=value`. */
-  readonly environment: readonly string[];
-  /** These must be ignored in this process too. All others get their default action. */
-  readonly ignoredSignals: bigint;
-  readonly blockedSignals: bigint;
-  readonly openFileLimit: number | undefined;
-}
+/** The signals that it ignores must be ignored in this process too. All others get their default action. */
+type ProcessState = Omit<Inherited, 'descriptors'>;
 
 const ENOEXEC = 8;
 const POSIX_SPAWN_SETSIGDEF_SETSIGMASK = 0x4 | 0x8;
@@ -74,8 +69,8 @@ export class Spawner {
   ) {
     this.#attributes = signalAttributes(calls.libc, state);
     this.#limits = fileLimits(calls, state.openFileLimit);
-    this.#environment = state.environment.map(toCString);
-    this.#names = state.environment.map(nameOf);
+    this.#environment = state.environment().map(toCString);
+    this.#names = state.environment().map(nameOf);
   }
 
   /** The same few descriptors come up again and again. */
@@ -100,7 +95,7 @@ export class Spawner {
   }
 
   /** posix_spawn cannot set a limit, or undo the close-on-exec that Node sets, so this process changes for a moment. */
-  #become(who: 'child' | 'own', descriptors: Descriptors): void {
+  #switchTo(who: 'child' | 'own', descriptors: Descriptors): void {
     if (this.#limits) this.calls.setFileLimits(this.#limits[who]);
     descriptors.forEach((from, to) => from === to && this.calls.setCloseOnExec(to, who === 'own'));
   }
@@ -123,9 +118,9 @@ export class Spawner {
     const spawn = this.calls.libc.bind(
       'int posix_spawnp(void *, const char *, void *, void *, const char **, const char **)',
     );
-    this.#become('child', descriptors);
+    this.#switchTo('child', descriptors);
     const errno: number = spawn(this.#pid, words[0], actions, this.#attributes, words, environment);
-    this.#become('own', descriptors);
+    this.#switchTo('own', descriptors);
 
     // As in a shell, a script with no #! line is given to sh.
     if (errno === ENOEXEC && !isBinary(argv[0])) {

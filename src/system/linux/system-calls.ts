@@ -1,4 +1,4 @@
-// The system calls that Node lacks.
+// The system calls that Node lacks, where they take more than a line or have several callers.
 import { writeSync } from 'node:fs';
 import { CHUNK_SIZE, type Pipe, type PipeState } from '../pipes.ts';
 import { type Libc, systemError } from './libc.ts';
@@ -13,23 +13,17 @@ const F_SETOWN = 8;
 const F_SETSIG = 10;
 const F_SETPIPE_SZ = 1031;
 const FIONREAD = 0x541b;
-const LOCKS = { shared: 1, exclusive: 2 };
-const LOCK_NB = 4;
 const POLL = 'int poll(void *, unsigned long, int)';
+export const PRCTL = 'int prctl(int, long, long, long, long)';
 const SENDFILE = 'long sendfile(int, int, void *, size_t)';
 const POLLIN = 1;
 const POLLOUT = 4;
-const SEEK_CUR = 1;
 const RLIMIT_NOFILE = 7;
 const SPLICE_F_NONBLOCK = 2;
 const MSG_PEEK_DONTWAIT = 0x2 | 0x40;
 const SOL_SOCKET = 1;
 const SO_PEERCRED = 17;
-const PR_SET_DUMPABLE = 4;
 const PR_SET_CHILD_SUBREAPER = 36;
-const AT_FDCWD = -100;
-const AT_SYMLINK_FOLLOW = 0x400;
-const SIG_IGN = 1;
 const SIGKILL = 9;
 const SA_RESETHAND = 1 << 31;
 /** `struct sigaction` as 32-bit words. */
@@ -43,10 +37,6 @@ export class SystemCalls {
 
   #fcntl(fd: number, command: number, value: number): number {
     return this.libc.call('int fcntl(int, int, int)', fd, command, value);
-  }
-
-  #prctl(option: number, value: number): void {
-    this.libc.call('int prctl(int, long, long, long, long)', option, value, 0, 0, 0);
   }
 
   pipe(): Pipe {
@@ -68,11 +58,6 @@ export class SystemCalls {
 
   setStatusFlags(fd: number, flags: number): void {
     this.#fcntl(fd, F_SETFL, flags);
-  }
-
-  /** Takes a lock as flock(1) does, unless another is in the way. */
-  tryLock(fd: number, kind: keyof typeof LOCKS): boolean {
-    return this.libc.call('int flock(int, int)', fd, LOCKS[kind] | LOCK_NB) === 0;
   }
 
   setCloseOnExec(fd: number, isOn: boolean): void {
@@ -151,16 +136,8 @@ export class SystemCalls {
     this.libc.call('int setrlimit(int, void *)', RLIMIT_NOFILE, limits);
   }
 
-  isTerminal(fd: number): boolean {
-    return this.libc.call('int isatty(int)', fd) === 1;
-  }
-
   giveTerminal(fd: number, group: number): void {
     this.libc.call('int tcsetpgrp(int, int)', fd, group);
-  }
-
-  moveForward(fd: number, bytes: number): number {
-    return this.libc.call('long lseek(int, long, int)', fd, bytes, SEEK_CUR);
   }
 
   /** The pid of the process that made a pair of sockets, or 0. */
@@ -169,12 +146,6 @@ export class SystemCalls {
     const signature = 'int getsockopt(int, int, int, void *, void *)';
     this.libc.call(signature, fd, SOL_SOCKET, SO_PEERCRED, credentials, Int32Array.of(credentials.byteLength));
     return credentials[0] ?? 0;
-  }
-
-  /** Gives a name to a file that was opened without one. */
-  link(fd: number, path: string): boolean {
-    const signature = 'int linkat(int, const char *, int, const char *, int)';
-    return this.libc.call(signature, AT_FDCWD, `/proc/self/fd/${fd}`, AT_FDCWD, path, AT_SYMLINK_FOLLOW) === 0;
   }
 
   /** A pipe for `killWhenClosed`. */
@@ -195,11 +166,7 @@ export class SystemCalls {
 
   /** Makes this process, not init, the parent of its descendants' orphans. */
   adoptOrphans(): void {
-    this.#prctl(PR_SET_CHILD_SUBREAPER, 1);
-  }
-
-  ignoreSignal(signal: number): void {
-    this.libc.call('void *signal(int, long)', signal, SIG_IGN);
+    this.libc.call(PRCTL, PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
   }
 
   /** Returns a function that lets the signal's present handler run one more time. After that it is fatal. */
@@ -209,13 +176,5 @@ export class SystemCalls {
     this.libc.call(signature, signal, null, action);
     action[SIGACTION.flagsIndex] = (action[SIGACTION.flagsIndex] ?? 0) | SA_RESETHAND;
     return () => void this.libc.call(signature, signal, action, null);
-  }
-
-  disableCoreDump(): void {
-    this.#prctl(PR_SET_DUMPABLE, 0);
-  }
-
-  exit(status: number): void {
-    this.libc.call('void _exit(int)', status);
   }
 }

@@ -55,7 +55,7 @@ export class PortableChild implements Child {
 
   static async start({ argv, variables, descriptors }: Program): Promise<PortableChild> {
     const [file, ...args] = withIgnoredSignals(argv);
-    const entries = [...inherited().environment, ...variables].map((entry) => [
+    const entries = [...inherited().environment(), ...variables].map((entry) => [
       nameOf(entry),
       entry.slice(entry.indexOf('=') + 1),
     ]);

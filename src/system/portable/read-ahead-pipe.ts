@@ -4,7 +4,7 @@ import { reasonOf } from '../errors.ts';
 import { type AttemptInput, type HeldBytes, type Input, nameOfDescriptor } from '../input.ts';
 import { STDIN } from '../output.ts';
 import { PipeReader } from '../pipe-reader.ts';
-import { copySharedPipe } from '../shared-pipe.ts';
+import { copySharedPipe } from '../start-helper.ts';
 import { makeFifo } from './fifo.ts';
 import { InputPipe } from './input-pipe.ts';
 

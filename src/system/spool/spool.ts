@@ -74,12 +74,6 @@ export class Spool {
     return bytes;
   }
 
-  /** Resolves to how many bytes went out without being copied. The pipe keeps the file's own pages until they are read. */
-  async #sendInPlace(to: number, position: number): Promise<number> {
-    const place = this.space.placeOf?.(position);
-    return place ? sendFromFile(to, place.fd, place.offset, runLength(position, this.size)) : 0;
-  }
-
   /** Writes out all that it holds, and is empty afterwards. */
   async moveTo(fd: number, destination?: string): Promise<void> {
     if (this.size >= HEAVY_TRAFFIC) platform().enlargePipe(fd);
@@ -88,7 +82,8 @@ export class Spool {
     const window = windows.take();
     try {
       for (let position = 0; position < this.size;) {
-        const sent = maySendInPlace ? await this.#sendInPlace(fd, position) : 0;
+        const place = maySendInPlace && this.space.placeOf?.(position);
+        const sent = place ? await sendFromFile(fd, place.fd, place.offset, runLength(position, this.size)) : 0;
         const chunk = sent > 0 ? undefined : this.read(position, window);
         if (chunk) await writeAll(fd, chunk, destination);
         position += chunk?.length ?? sent;

@@ -1,11 +1,11 @@
 import type { Nanos } from '../../common/duration.ts';
+import { IdleTimer } from '../../common/idle-timer.ts';
 import { NO_OUTPUT, type SuccessRules } from '../../policy/success.ts';
 import { writeAll } from '../../system/async-output.ts';
 import { areSameStream } from '../../system/descriptors.ts';
 import { inherited } from '../../system/inherited.ts';
 import { STDERR, STDOUT } from '../../system/output.ts';
 import { Examiner } from '../output/examiner.ts';
-import { IdleTimer } from './idle-timer.ts';
 import { OutputPipe, type Sink } from './output-pipe.ts';
 import type { StderrLines } from './stderr-lines.ts';
 import type { CommandStdout } from './stdout.ts';
@@ -25,6 +25,8 @@ export class Capture {
   output = NO_OUTPUT;
   /** What the command gets as stdout and stderr. One that the caller closed stays closed. */
   readonly descriptors = new Map<number, number>();
+  /** Aborts once the command has written nothing for `--idle-timeout`. */
+  readonly silence: AbortController | undefined;
   readonly idle: IdleTimer | undefined;
   readonly #slowMatching = new AbortController();
   readonly stdoutPipe: OutputPipe | undefined;
@@ -40,7 +42,8 @@ export class Capture {
     idleTimeout: Nanos | undefined,
   ) {
     const [hasStdout, hasStderr] = [STDOUT, STDERR].map((fd) => inherited().descriptors.includes(fd));
-    this.idle = idleTimeout === undefined ? undefined : new IdleTimer(idleTimeout);
+    this.silence = idleTimeout === undefined ? undefined : new AbortController();
+    this.idle = idleTimeout === undefined ? undefined : new IdleTimer(idleTimeout, () => this.silence?.abort());
     this.examiner = new Examiner(success, () => this.#slowMatching.signal, retryOnOutput);
     const { patterns, readsJson } = this.examiner;
     const isWatched = patterns.length > 0 || this.idle !== undefined;
@@ -81,25 +84,25 @@ export class Capture {
     await this.#drained;
     await this.stderrLines?.end();
     if (this.examiner.needsOutput) this.output = await this.examiner.end();
-    this.stdout.endAttempt();
+    this.stdout.endAttempt?.();
   }
 
   /** Lets go of the pipes. */
-  handOver(stdoutDestination: number | 'ignore'): void {
-    this.stdoutPipe?.handOver(stdoutDestination);
-    this.#stderrPipe?.handOver(STDERR);
+  release(stdoutDestination: number | 'ignore'): void {
+    this.stdoutPipe?.release(stdoutDestination);
+    this.#stderrPipe?.release(STDERR);
   }
 
   async discard(): Promise<void> {
-    this.handOver(await this.stdout.discard());
+    this.release(await this.stdout.discard());
   }
 
   async deliver(): Promise<void> {
     await this.#drained;
     try {
-      await this.stdout.deliver();
+      await this.stdout.deliver?.();
     } finally {
-      this.handOver(STDOUT);
+      this.release(STDOUT);
     }
   }
 }

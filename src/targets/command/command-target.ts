@@ -41,7 +41,7 @@ export class CommandTarget implements ItemTarget {
     return !hasOutputConditions(success) && acceptsStatus(success, status, status === 0);
   }
 
-  #judge(ended: Termination, { examiner, output, idle }: Capture): Attempt {
+  #judge(ended: Termination, { examiner, output, silence }: Capture): Attempt {
     const { rules, success, inputs, script } = this.command;
     const { interrupts } = this.supervision;
     const { refusal } = this.stdout;
@@ -50,14 +50,18 @@ export class CommandTarget implements ItemTarget {
     const exit = ended.endedBy === 'deadline' || isUndecided ? 'timeout' : ended.status;
     const description = isUndecided
       ? describeTimeout(SLOW_PATTERN)
-      : describeTermination(ended, script !== undefined, idle?.signal.aborted ? idle.limit : undefined);
+      : describeTermination(
+          ended,
+          script !== undefined,
+          silence?.signal.aborted ? this.command.idleTimeout : undefined,
+        );
     const judgement = judgeCommand(rules, success, { exit, output, stdoutWasLive: this.stdout.isLive });
     if (judgement.result === 'succeeded') return judged(description, judgement);
     const missesLine = judgement.isUnmet && success.untilOutput.some((pattern) => !output.matched.has(pattern));
     const detail = examiner.lastLine ? `its last line is ${quote(examiner.lastLine)}` : 'it printed nothing';
     const attempt = { ...judged(description, judgement), detail: missesLine ? detail : undefined };
     if (ended.leftRunning) return { ...attempt, verdict: { result: 'still-running' } };
-    if (this.stdout.isGone(exit === EXIT_BROKEN_PIPE)) {
+    if (this.stdout.isGone?.(exit === EXIT_BROKEN_PIPE)) {
       return { ...attempt, verdict: { result: 'not-retryable' }, report: 'never' };
     }
     if (!this.stdout.overflowed && !inputs.obstacle) return attempt;
@@ -67,10 +71,10 @@ export class CommandTarget implements ItemTarget {
   async #run(number: number, capture: Capture, deadline: Deadline | undefined): Promise<Termination | CannotStart> {
     const { argv, inputs } = this.command;
     const variables = [`RETRYCTL_ATTEMPT=${number}`];
-    const deadlines = [deadline?.signal, capture.idle?.signal];
+    const deadlines = [deadline?.signal, capture.silence?.signal];
     const awaitedOutput = this.stderrLines && capture.stdoutPipe;
     try {
-      return await inputs.lendTo((descriptors) => {
+      return await inputs.duringAttempt((descriptors) => {
         capture.descriptors.forEach((from, to) => descriptors.set(to, from));
         return supervise({ argv, descriptors, variables, deadlines, awaitedOutput }, this.supervision);
       });
@@ -95,7 +99,7 @@ export class CommandTarget implements ItemTarget {
     if (ended instanceof CannotStart) return { ...describeFailureToStart(ended), verdict: { result: 'not-retryable' } };
     const attempt = this.#judge(ended, capture);
     // An item may wait long for its turn. What it has left running must not write into another's output.
-    if (this.stderrLines && attempt.verdict.result === 'succeeded') capture.handOver(STDERR);
+    if (this.stderrLines && attempt.verdict.result === 'succeeded') capture.release(STDERR);
     return attempt;
   }
 

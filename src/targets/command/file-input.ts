@@ -16,7 +16,7 @@ const positionOf = (fd: number): number => platform().moveForward(fd, 0);
 export class FileInput implements Input {
   readonly #start: number;
   /** Where the file cannot be opened again, the first attempt has the caller's descriptor, which saves a copy. */
-  #callersDescriptor: 'may-lend' | 'lent' | 'kept';
+  #callersDescriptor: 'unused' | 'in-use' | 'withheld';
   #readFromCallers = 0;
   #readByLast = 0;
 
@@ -26,7 +26,7 @@ export class FileInput implements Input {
     attemptsOverlap: boolean,
   ) {
     this.#start = positionOf(fd);
-    this.#callersDescriptor = attemptsOverlap ? 'kept' : 'may-lend';
+    this.#callersDescriptor = attemptsOverlap ? 'withheld' : 'unused';
   }
 
   #copy(): number {
@@ -55,12 +55,12 @@ export class FileInput implements Input {
     // An empty file is usually there for flock(1), whose lock belongs to the caller's own descriptor.
     const isEmpty = readSync(fd, Buffer.alloc(1), 0, 1, 0) === 0;
     const reopened = isEmpty || this.#start < 0 ? undefined : platform().reopen(fd);
-    if (isEmpty || (reopened === undefined && this.#callersDescriptor === 'may-lend')) {
-      this.#callersDescriptor = 'lent';
+    if (isEmpty || (reopened === undefined && this.#callersDescriptor === 'unused')) {
+      this.#callersDescriptor = 'in-use';
       return { fd };
     }
-    if (this.#callersDescriptor === 'lent') this.#readFromCallers = positionOf(fd) - this.#start;
-    this.#callersDescriptor = 'kept';
+    if (this.#callersDescriptor === 'in-use') this.#readFromCallers = positionOf(fd) - this.#start;
+    this.#callersDescriptor = 'withheld';
     const own = reopened ?? this.#copy();
     if (this.#start > 0) platform().moveForward(own, this.#start);
     return { fd: own, end: () => this.#end(own) };

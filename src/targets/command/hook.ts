@@ -1,5 +1,5 @@
-import type { RetryOptions } from '../../engine/retry.ts';
 import { formatSeconds } from '../../common/duration.ts';
+import type { RetryOptions } from '../../engine/retry.ts';
 import { reasonOf } from '../../system/errors.ts';
 import { inherited } from '../../system/inherited.ts';
 import { STDERR, STDIN, STDOUT } from '../../system/output.ts';
@@ -38,7 +38,7 @@ export function retryHook(script: string, supervision: Supervision, each?: HookI
     } finally {
       await pipe?.drain(0);
       await lines?.end();
-      pipe?.handOver(STDERR);
+      pipe?.release(STDERR);
     }
   };
 }

@@ -36,7 +36,7 @@ export class Inputs {
   }
 
   /** Runs an attempt, giving it what to put on each descriptor. */
-  async lendTo<T>(attempt: (descriptors: Map<number, number | null>) => Promise<T>): Promise<T> {
+  async duringAttempt<T>(attempt: (descriptors: Map<number, number | null>) => Promise<T>): Promise<T> {
     if (this.obstacle) throw new Error(this.obstacle);
     const descriptors = new Map<number, number | null>();
     const begun: AttemptInput[] = [];
@@ -61,10 +61,8 @@ export class Inputs {
 function kindOf(fd: number): 'pipe' | 'file' | undefined {
   const isAlsoOn = (other: number): boolean => other !== fd && areSameStream(fd, other);
   if (isPipe(fd)) {
-    const canWrite = (other: number): boolean => !isReadOnly(other);
-    return fd === STDIN || (isFifo(fd) && ![fd, ...inherited().descriptors.filter(isAlsoOn)].some(canWrite))
-      ? 'pipe'
-      : undefined;
+    const hasOnlyReadingEnds = (): boolean => [fd, ...inherited().descriptors.filter(isAlsoOn)].every(isReadOnly);
+    return fd === STDIN || (isFifo(fd) && hasOnlyReadingEnds()) ? 'pipe' : undefined;
   }
   // Programs open a temporary file for reading and writing, and then give it to a command as stdin.
   const isForReading = (): boolean => isReadOnly(fd) || (fd === STDIN && ![STDOUT, STDERR].some(isAlsoOn));
@@ -74,7 +72,7 @@ function kindOf(fd: number): 'pipe' | 'file' | undefined {
 async function pipeInput(fd: number, argv: Argv, { maxBuffer, notifier, readers }: InputOptions): Promise<Input> {
   const held = new (await import('./held-input.ts')).HeldInput(fd, maxBuffer, notifier);
   const isMeantForCommand = (): boolean =>
-    fd === STDIN || [...argv, ...inherited().environment].some((word) => word.includes(`/fd/${fd}`));
+    fd === STDIN || [...argv, ...inherited().environment()].some((word) => word.includes(`/fd/${fd}`));
   return platform().replayPipe(fd, held, { isMeantForCommand, attemptsOverlap: readers === 'at-once', notifier });
 }
 

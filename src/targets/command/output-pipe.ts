@@ -82,7 +82,7 @@ export class OutputPipe {
   }
 
   /** Lets go of the pipe. If something in the background still has it open, a `cat` carries on in our place. */
-  handOver(destination: number | 'ignore'): void {
+  release(destination: number | 'ignore'): void {
     if (!this.#reader.ended) startHelper(['cat'], [this.#reader.fd, destination, 'ignore']);
     this.#reader.close();
   }

@@ -1,7 +1,6 @@
 import type { Child, Descriptors } from '../../system/child.ts';
 import { STDERR, STDOUT } from '../../system/output.ts';
 import { platform } from '../../system/platform.ts';
-import { forgetProcesses, listProcesses } from '../../system/process-list.ts';
 import { type ProcessInfo, streamOf } from '../../system/procfs.ts';
 
 // The identity is in the name, not the value, so a retryctl inside a retryctl adds a marker and replaces none.
@@ -16,6 +15,16 @@ export const newMarker = (): string => `${RUN_MARKER}${++markersMade}`;
 /** A pid can be used again, but not within one clock tick. */
 export const identityOf = ({ pid, started }: ProcessInfo): string => `${pid}@${started}`;
 
+let latestList: readonly ProcessInfo[] | undefined;
+
+/** Every process that has not ended. One list serves a turn of the event loop, as many commands may be ending at once. */
+export function listProcesses(): readonly ProcessInfo[] {
+  if (latestList) return latestList;
+  setImmediate(() => (latestList = undefined));
+  const all = platform().listProcesses();
+  return (latestList = all.filter((info): info is ProcessInfo => info?.isZombie === false));
+}
+
 let commandsStarted = 0;
 let commandsRunning = 0;
 
@@ -27,7 +36,7 @@ export class ProcessTree {
   /** retryctl's own process group, as of the last `list`. */
   ownGroup: number | undefined;
   readonly #known = new Set<string>();
-  readonly #hadNeighbour = commandsRunning > 0;
+  readonly #startedBesideAnother = commandsRunning > 0;
   readonly #number: number;
 
   constructor(
@@ -40,12 +49,12 @@ export class ProcessTree {
     this.#number = ++commandsStarted;
     commandsRunning += 1;
     void command.exited.then(() => (commandsRunning -= 1));
-    forgetProcesses();
+    latestList = undefined;
   }
 
   /** Whether an orphan that has no marker cannot be another command's, or if it makes no difference. */
-  #mayClaim({ pid }: ProcessInfo): boolean {
-    if (this.interrupt.aborted || (!this.#hadNeighbour && this.#number === commandsStarted)) return true;
+  #isOwnOrphan({ pid }: ProcessInfo): boolean {
+    if (this.interrupt.aborted || (!this.#startedBesideAnother && this.#number === commandsStarted)) return true;
     const ownPipes = [STDOUT, STDERR].map((fd) => this.descriptors.get(fd) ?? fd).filter((fd) => fd > STDERR);
     const pipes = ownPipes.map((fd) => streamOf(process.pid, fd));
     return [STDOUT, STDERR].map((fd) => streamOf(pid, fd)).some((stream) => stream && pipes.includes(stream));
@@ -58,7 +67,7 @@ export class ProcessTree {
     // An adopted orphan with no marker is ours if it is younger than the command.
     const isOrphan = candidate.parent === process.pid && platform().isAdopted(candidate.pid);
     const isYounger = candidate.started > (this.command.started ?? Infinity) || candidate.pid > this.command.pid;
-    return isOrphan && isYounger && !environment.includes(MARKER_PREFIX) && this.#mayClaim(candidate);
+    return isOrphan && isYounger && !environment.includes(MARKER_PREFIX) && this.#isOwnOrphan(candidate);
   }
 
   /** The members that are still running. */

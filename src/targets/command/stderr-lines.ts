@@ -16,14 +16,11 @@ export class StderrLines {
     this.held.clear();
   }
 
-  /** With no room on the disk, it goes out in pieces that fit in memory. */
+  /** With no room left, what is held goes out unfinished. */
   async #hold(bytes: Buffer): Promise<void> {
-    if (bytes.length === 0 || this.held.append(bytes)) return;
-    const { inMemory } = this.held.space;
-    for (let at = 0; at < bytes.length; at += inMemory) {
-      await this.#flush();
-      this.held.append(bytes.subarray(at, at + inMemory));
-    }
+    if (this.held.append(bytes)) return;
+    await this.#flush();
+    this.held.append(bytes);
   }
 
   async take(chunk: Buffer): Promise<boolean> {

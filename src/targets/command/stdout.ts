@@ -15,21 +15,14 @@ export interface CommandStdout {
   /** Why some of it was not taken. */
   readonly refusal?: string | undefined;
   /** Whether stdout takes no more, so that another attempt would be in vain. */
-  isGone(diedOfBrokenPipe: boolean): boolean;
+  isGone?(diedOfBrokenPipe: boolean): boolean;
   /** Resolves to whether more can be taken. */
   take(chunk: Buffer): Promise<boolean>;
-  endAttempt(): void;
+  endAttempt?(): void;
   /** Drops what a failed attempt wrote. Resolves to where that attempt's late output should go. */
   discard(): Promise<number | 'ignore'>;
-  deliver(): Promise<void>;
+  deliver?(): Promise<void>;
   close?(): void;
-}
-
-export interface StdoutOptions {
-  /** Undefined if stdout is live. */
-  readonly dropped: DroppedOutput | undefined;
-  readonly maxBuffer: number;
-  readonly notifier: Notifier;
 }
 
 const LONG_HOLD_MS = 10_000;
@@ -42,19 +35,22 @@ export const isStdoutForAPerson = (): boolean =>
 export class Stdout implements CommandStdout {
   overflowed = false;
   #broken = false;
-  readonly #options: StdoutOptions;
   readonly #spool: Spool;
   #failure: unknown;
   #longHold: NodeJS.Timeout | undefined;
   #toldOfHold = false;
 
-  constructor(options: StdoutOptions) {
-    this.#options = options;
-    this.#spool = new Spool(options.maxBuffer);
+  constructor(
+    /** Undefined if stdout is live. */
+    readonly dropped: DroppedOutput | undefined,
+    maxBuffer: number,
+    readonly notifier: Notifier,
+  ) {
+    this.#spool = new Spool(maxBuffer);
   }
 
   get isLive(): boolean {
-    return !this.#options.dropped || this.overflowed;
+    return !this.dropped || this.overflowed;
   }
 
   isGone(diedOfBrokenPipe: boolean): boolean {
@@ -64,7 +60,7 @@ export class Stdout implements CommandStdout {
 
   #tellOfLongHold(): void {
     this.#toldOfHold = true;
-    this.#options.notifier.note('stdout is held until the attempt ends; --stdout live shows it as it comes');
+    this.notifier.note('stdout is held until the attempt ends; --stdout live shows it as it comes');
   }
 
   async take(chunk: Buffer): Promise<boolean> {
@@ -76,9 +72,7 @@ export class Stdout implements CommandStdout {
       this.overflowed = true;
       this.endAttempt();
       const { refusal } = this.#spool;
-      this.#options.notifier.note(
-        `stdout can no longer be held, as ${refusal}; it flows on, and this attempt is the last`,
-      );
+      this.notifier.note(`stdout can no longer be held, as ${refusal}; it flows on, and this attempt is the last`);
     }
     try {
       await this.#spool.moveTo(STDOUT);
@@ -96,13 +90,13 @@ export class Stdout implements CommandStdout {
   }
 
   async discard(): Promise<number | 'ignore'> {
-    const { dropped, notifier } = this.#options;
+    const { dropped, notifier } = this;
     return dropped && !this.overflowed ? dropped.drop(this.#spool, notifier) : STDOUT;
   }
 
   async deliver(): Promise<void> {
     await this.#spool.moveTo(STDOUT);
     if (this.#failure) throw this.#failure;
-    this.#options.dropped?.throwIfFailed();
+    this.dropped?.throwIfFailed();
   }
 }

@@ -7,9 +7,8 @@ import { SIGNALS, statusOfSignal } from '../../common/signals.ts';
 import type { Argv, Child, ChildExit, Program } from '../../system/child.ts';
 import { type Interrupts, isStopSignal } from '../../system/interrupts.ts';
 import { platform } from '../../system/platform.ts';
-import { listProcesses } from '../../system/process-list.ts';
 import type { OutputPipe } from './output-pipe.ts';
-import { newMarker, ProcessTree } from './process-tree.ts';
+import { listProcesses, newMarker, ProcessTree } from './process-tree.ts';
 import { describeProcess, Terminator } from './terminator.ts';
 
 /** How commands are ended. */

@@ -86,7 +86,7 @@ export class GrpcTarget implements Target {
     });
     const output = [Buffer.from(this.#output || result.summary)];
     const summary = excerpt(result.summary, request);
-    const attempt = await attemptOf({ ...result, summary, output }, this.settings, { request, abort });
+    const attempt = await attemptOf({ ...result, summary, output }, this.settings, request, abort);
     this.#unwanted = attempt.verdict.result === 'succeeded' ? undefined : excerpt(this.#output, request);
     return attempt;
   }

@@ -1,3 +1,4 @@
+import type { Notifier } from '../../common/notifier.ts';
 import { noteSpentBuffer } from '../../system/garbage.ts';
 import { broken, type RequestFailure } from '../../transport/failure.ts';
 import { encodingsOf, readBody } from '../../transport/read-body.ts';
@@ -35,19 +36,15 @@ interface PartialFile {
   readonly total: number | undefined;
 }
 
-export interface DownloadOptions {
-  readonly decode: boolean;
-  readonly mayResume: boolean;
-  readonly progress?: ((received: number, total: number | undefined) => void) | undefined;
-}
-
 /** Collects a successful body, going on from where an earlier attempt broke off if that is certain to be right. */
 export class Download {
   #partial: PartialFile | undefined;
 
   constructor(
     readonly destination: Destination,
-    readonly options: DownloadOptions,
+    readonly decode: boolean,
+    /** Set for a file, which alone is resumed. */
+    readonly progress?: Notifier['progress'],
   ) {}
 
   #resumable(request: Request): PartialFile | undefined {
@@ -75,11 +72,11 @@ export class Download {
   }
 
   async #read(response: Response, total: number | undefined): Promise<void> {
-    const { destination, options } = this;
-    await readBody(response, options.decode, (chunk) => {
+    const { destination } = this;
+    await readBody(response, this.decode, (chunk) => {
       destination.append(chunk);
       noteSpentBuffer(chunk);
-      options.progress?.(destination.size, total);
+      this.progress?.(destination.size, total);
     });
   }
 
@@ -103,8 +100,8 @@ export class Download {
     if (wantsWhole && isOnlyAPart(response)) throw this.#startOver('the server sent only a part of the file');
     const isEncoded = encodingsOf(response).length > 0;
     const length = response.headers['content-length'];
-    const total = length === undefined || (isEncoded && this.options.decode) ? undefined : Number(length);
-    const mayResume = this.options.mayResume && wantsWhole && response.status === 200 && !isEncoded && !heads;
+    const total = length === undefined || (isEncoded && this.decode) ? undefined : Number(length);
+    const mayResume = this.progress && wantsWhole && response.status === 200 && !isEncoded && !heads;
     const validator = mayResume && strongValidator(response);
     this.#partial = validator ? { resource: resourceOf(request), validator, total } : undefined;
     this.destination.restart();

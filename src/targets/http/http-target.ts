@@ -91,7 +91,7 @@ export class HttpTarget implements ItemTarget {
   ) {
     const [{ decode, isDownload }, { destination, notifier }] = [settings, run];
     const progress = isDownload ? notifier.progress.bind(notifier) : undefined;
-    this.#download = new Download(destination, { decode, mayResume: isDownload, progress });
+    this.#download = new Download(destination, decode, progress);
   }
 
   get #headsToInclude(): Buffer | undefined {
@@ -108,7 +108,7 @@ export class HttpTarget implements ItemTarget {
   async #receiveError(request: Request, response: Response): Promise<boolean> {
     const [{ decode }, { errorDestination }] = [this.settings, this.run];
     if (errorDestination) {
-      const download = new Download(errorDestination, { decode, mayResume: false });
+      const download = new Download(errorDestination, decode);
       try {
         await download.receive(request, response, this.#headsToInclude);
         this.#received.body = errorDestination;
@@ -227,10 +227,7 @@ export class HttpTarget implements ItemTarget {
     const outcome = { ...result.outcome, isUnsafeToRepeat: !isIdempotent(last) };
     const mayFail = result.exitStatus !== 0 || hasOutputConditions(this.settings.success);
     const sent = { ...first, bodyText: mayFail ? await textToSearch(first.body) : undefined };
-    const judged = await attemptOf({ ...result, outcome, output: this.#output() }, this.settings, {
-      request: sent,
-      abort,
-    });
+    const judged = await attemptOf({ ...result, outcome, output: this.#output() }, this.settings, sent, abort);
     const isDone = received.hasSuccessStatus === true && !judged.failsOnOutput;
     this.isCarriedOut ||= isDone && !isIdempotent(first);
     if (judged.verdict.result === 'succeeded') return judged;

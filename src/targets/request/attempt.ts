@@ -43,17 +43,12 @@ function describeRequest(asked: Nanos | 'stop' | undefined, isPushback: boolean)
   return asked ? `, ${isPushback ? 'pushback' : 'Retry-After'} ${formatDuration(asked)}` : '';
 }
 
-export interface AttemptContext {
-  /** What was sent, whose secrets are masked. */
-  readonly request: Sent;
-  readonly abort: AbortSignal;
-}
-
-/** The one judgement of a request, whatever its protocol. */
+/** The one judgement of a request, whatever its protocol. The secrets in `request` are masked. */
 export async function attemptOf(
   result: Result,
   rules: RetryRules,
-  { request, abort }: AttemptContext,
+  request: Sent,
+  abort: AbortSignal,
 ): Promise<Attempt> {
   const { exitStatus, headers = {}, isTooLarge } = result;
   const examiner = new Examiner(rules.success, () => abort);

@@ -33,6 +33,6 @@ export async function checkHealth(service: string, context: CallContext, rules: 
     if (!(error instanceof CallFailure)) throw error;
     const request = { target: '', headers: context.headers };
     const summary = excerpt(error.result.summary, request);
-    return attemptOf({ ...error.result, summary }, rules, { request, abort: context.abort });
+    return attemptOf({ ...error.result, summary }, rules, request, context.abort);
   }
 }

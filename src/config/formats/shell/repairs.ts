@@ -1,7 +1,7 @@
-// The grammar misreads some valid bash. A script that it has misread is changed a little, and parsed again.
+// tree-sitter's grammar misreads some valid bash. A script that it has misread is changed a little, and parsed again.
 import type { ShellNode } from './node.ts';
 
-/** A change that means nothing to bash, or only makes more unknown. */
+/** Replaces the text from `start` to `end`. bash would read the same commands, or we take more values for unknown. */
 export interface Repair {
   readonly start: number;
   readonly end: number;
@@ -11,13 +11,13 @@ export interface Repair {
 /** The repairs among a node's children. */
 type Finder = (node: ShellNode) => Repair[];
 
-const ONE_LINE =
+const ONE_LINE_TYPES =
   /^(command|declaration_command|unset_command|variable_assignments|file_redirect|herestring_redirect|concatenation|redirected_statement)$/;
 
 const insertAt = (position: number, text: string): Repair => ({ start: position, end: position, text });
 const isFault = ({ type }: ShellNode): boolean => type === 'ERROR';
 
-/** It takes a quote in a `case` pattern for a letter, and has a syntax for `[`, which to bash is just a command. */
+/** `a"b c")` in a `case` becomes `""a"b c")`, so the quote is seen. A `[` that the grammar cannot close becomes `"["`. */
 const misreadWords: Finder = (node) => {
   if (!isFault(node) && !(node.type === 'test_command' && node.children.some(isFault))) return [];
   return node.children.flatMap(({ type, start, end, text, script }) => {
@@ -27,7 +27,7 @@ const misreadWords: Finder = (node) => {
   });
 };
 
-/** It misses a here-document that has no command, or whose delimiter starts with `=`. Both are used as comments. */
+/** Two here-documents that people use as comments: `<<END` alone becomes `: <<END`, and `<<=cut` becomes `<< =cut`. */
 const misreadDocuments: Finder = ({ type: parent, children }) =>
   children.flatMap(({ type, start, end, script: { text } }) => {
     if (parent === 'ERROR' && type === '<<' && text[end] === '=') return insertAt(end, ' ');
@@ -35,10 +35,13 @@ const misreadDocuments: Finder = ({ type: parent, children }) =>
     return type === '<' && startsLine && /^<<[^<]/.test(text.slice(start, start + 3)) ? insertAt(start, ': ') : [];
   });
 
-/** It lets some commands run on, as after `A=1 B=2` or before `\cp`, wants a name after a redirection, and splits some words. */
+/**
+ * A line that is joined to the next, as `A=1 B=2` is, or any before `\cp a b`, gets a `;`. `A=1 >f && b` becomes
+ * `A=1 >f : && b`. A backslash and newline inside the value of `A=1` are taken out.
+ */
 const misreadEnds: Finder = ({ type, children }) => {
   let hasName = type !== 'command';
-  return (ONE_LINE.test(type) ? children : []).flatMap((child, index) => {
+  return (ONE_LINE_TYPES.test(type) ? children : []).flatMap((child, index) => {
     const next = children[index + 1];
     if (!next) return [];
     const gap = child.gapTo(next);

@@ -1,26 +1,28 @@
-import { systemClock } from '../../common/clock.ts';
-import type { Nanos } from '../../common/duration.ts';
+import { systemClock } from './clock.ts';
+import type { Nanos } from './duration.ts';
 
-/** Aborts its signal once a command has written nothing for a while. */
+/** Calls back once a command or a server has been silent for a while. */
 export class IdleTimer {
-  readonly #controller = new AbortController();
-  #lastOutput = systemClock.now();
+  #lastActivity = systemClock.now();
   #writesUnderway = 0;
   #cancel: (() => void) | undefined;
 
-  constructor(readonly limit: Nanos) {
+  constructor(
+    readonly limit: Nanos,
+    readonly onIdle: () => void,
+  ) {
     this.#check();
-  }
-
-  get signal(): AbortSignal {
-    return this.#controller.signal;
   }
 
   #check(): void {
     const now = systemClock.now();
-    const due = (this.#writesUnderway > 0 ? now : this.#lastOutput) + this.limit;
-    if (now >= due) this.#controller.abort();
+    const due = (this.#writesUnderway > 0 ? now : this.#lastActivity) + this.limit;
+    if (now >= due) this.onIdle();
     else this.#cancel = systemClock.at(due, () => this.#check());
+  }
+
+  noteActivity(): void {
+    this.#lastActivity = systemClock.now();
   }
 
   /** A command that is held up by a slow reader is not idle, so the time in which its output is passed on is free. */
@@ -30,7 +32,7 @@ export class IdleTimer {
       return await write;
     } finally {
       this.#writesUnderway -= 1;
-      this.#lastOutput = systemClock.now();
+      this.noteActivity();
     }
   }
 
