@@ -18,6 +18,7 @@ const SUBCOMMANDS = readdirSync('src/cli/commands').map((file) => basename(file,
 const CHUNKS = {
   colour: ['chalk'],
   cron: ['croner'],
+  csv: ['papaparse'],
   decoding: ['@exodus/bytes/encoding-lite.js'],
   ignore: ['ignore'],
   json: ['jsonc-parser'],

@@ -3,7 +3,8 @@ import { UsageError } from '../common/problems.ts';
 import { codeOf, reasonOf } from '../system/errors.ts';
 import { STDIN } from '../system/output.ts';
 import { platform } from '../system/platform.ts';
-import type { Item, ItemSplitter } from './item-splitter.ts';
+import type { ItemSplitter } from './item-splitter.ts';
+import type { Item } from './item.ts';
 
 const READ_SIZE = 1 << 16;
 const NOT_READY_MS = 5;

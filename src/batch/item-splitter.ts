@@ -1,31 +1,18 @@
 import { UsageError } from '../common/problems.ts';
 import { formatSize } from '../common/sizes.ts';
-import { escapeBytes, toBytes } from '../system/bytes.ts';
+import { escapeBytes } from '../system/bytes.ts';
 import { LARGEST_FILE } from '../system/files.ts';
-import { chunksOf, Spool } from '../system/spool/spool.ts';
+import { Spool } from '../system/spool/spool.ts';
+import type { Item, ItemFormat } from './item.ts';
 
 export type Separator = '\n' | '\0';
 
-export interface Item {
-  /** Its bytes that are not UTF-8 are escaped. */
-  readonly text: string;
-  /** In the input, from 1. */
-  readonly line: number;
-  /** All the bytes of an item that is too large to be used. `text` is then only its start. */
-  readonly overflow?: Spool;
-}
-
-export const TOO_LARGE = `longer than ${formatSize(LARGEST_FILE)}, the most that an item may be`;
+const TOO_LARGE = `longer than ${formatSize(LARGEST_FILE)}, the most that an item may be`;
 /** Files that have been joined have a byte order mark at the start of any line. */
 const AROUND_A_LINE = /^\ufeff|\r$/g;
 const START_SHOWN = 60;
 
-/** An item as it must be written to be read again. */
-export function* bytesToList({ text, overflow }: Item, separator: Separator): Generator<Buffer> {
-  if (!overflow) return yield toBytes(text + (separator === '\n' && text.endsWith('\r') ? '\r\n' : separator));
-  yield* chunksOf(overflow, 0);
-  yield Buffer.from(separator);
-}
+export const PLAIN_LINES: ItemFormat = { add: (text, line) => (text === '' ? undefined : { text, line }) };
 
 const decode = (bytes: string): string =>
   /[\x80-\xff]/.test(bytes) ? escapeBytes(Buffer.from(bytes, 'latin1')) : bytes;
@@ -35,6 +22,7 @@ export class ItemSplitter {
   /** How many bytes have been given out. */
   position = 0;
   #line = 0;
+  #hasEnded = false;
   /** The next is last. */
   #whole: (string | Spool)[] = [];
   #unfinished: string | Spool = '';
@@ -42,11 +30,12 @@ export class ItemSplitter {
   constructor(
     readonly separator: Separator,
     readonly maxBuffer: number,
+    readonly format: ItemFormat,
   ) {}
 
   /** Whether an item has begun, and its end has not come. */
   get isInMidItem(): boolean {
-    return this.#unfinished !== '';
+    return this.#unfinished !== '' || this.format.isInMidItem === true;
   }
 
   get isEmpty(): boolean {
@@ -88,6 +77,7 @@ export class ItemSplitter {
     }
     if (last !== '') this.#whole.unshift(last);
     this.#unfinished = '';
+    this.#hasEnded = true;
   }
 
   /** The next item that has come whole. */
@@ -96,11 +86,15 @@ export class ItemSplitter {
       this.position += (typeof bytes === 'string' ? bytes.length : bytes.size) + 1;
       const line = (this.#line += 1);
       if (typeof bytes !== 'string') {
-        return { text: `${bytes.read(0).toString('utf8', 0, START_SHOWN)}…`, line, overflow: bytes };
+        const text = `${bytes.read(0).toString('utf8', 0, START_SHOWN)}…`;
+        return { text, line, source: bytes, problem: `it is ${TOO_LARGE}; split it up` };
       }
-      const text = this.separator === '\n' ? decode(bytes).replace(AROUND_A_LINE, '') : decode(bytes);
-      if (text !== '') return { text, line };
+      const item = this.format.add(
+        this.separator === '\n' ? decode(bytes).replace(AROUND_A_LINE, '') : decode(bytes),
+        line,
+      );
+      if (item) return item;
     }
-    return undefined;
+    return this.#hasEnded ? this.format.end?.() : undefined;
   }
 }

@@ -22,19 +22,24 @@ const QUOTED = String.raw`"(?:[^"\\\p{Cc}]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*"`;
 const BARE = String.raw`[\p{L}\p{N}_@$:/#-]+`;
 const PATH_HELP = 'write it as status=done, .items[0].phase=Running, or ."a key"=1';
 
-export function parseJsonTest(text: string): JsonTest {
-  if (/^\$[.[]/.test(text)) throw new BadValue(`a path has no $; ${PATH_HELP}`);
+/** The path that a text starts with, and the rest of the text. */
+export function parseJsonPath(text: string): { path: JsonPath; rest: string } {
   const step = new RegExp(String.raw`(?:^\.?|\.)(?:(${BARE})|(${QUOTED}))|\.?\[(?:(-?\d+)|(${QUOTED}))\]`, 'guy');
   const steps = [...text.matchAll(step)];
   const path = steps.map(([, bare, quoted, index, inBrackets]): string | number =>
     index === undefined ? (bare ?? JSON.parse(quoted ?? inBrackets ?? '')) : Number(index),
   );
   const pathText = steps.map(([whole]) => whole).join('') || (text.startsWith('.') ? '.' : '');
-  const rest = text.slice(pathText.length);
+  return { path, rest: text.slice(pathText.length) };
+}
+
+export function parseJsonTest(text: string): JsonTest {
+  if (/^\$[.[]/.test(text)) throw new BadValue(`a path has no $; ${PATH_HELP}`);
+  const { path, rest } = parseJsonPath(text);
   if (/^\s*(==|!=|[<>]|\s=)/.test(rest)) {
     throw new BadValue(`the only test is =, with no spaces around it; ${PATH_HELP}`);
   }
-  if (pathText === '' || /^[^=]/s.test(rest)) {
+  if (rest === text || /^[^=]/s.test(rest)) {
     throw new BadValue(`the path cannot be read from ${quote(rest)} on; ${PATH_HELP}`);
   }
   return { text, path, wanted: rest === '' ? undefined : rest.slice(1) };

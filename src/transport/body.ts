@@ -1,7 +1,9 @@
-import { fstatSync, readSync } from 'node:fs';
+import { closeSync, fstatSync, readSync, type Stats, statSync } from 'node:fs';
 import type { Notifier } from '../common/notifier.ts';
+import { BadValue, quote } from '../common/problems.ts';
+import { systemPath } from '../system/bytes.ts';
 import { isPipe } from '../system/descriptors.ts';
-import { onUsersFile } from '../system/errors.ts';
+import { onUsersFile, unlessRefused } from '../system/errors.ts';
 import { LARGEST_FILE, openForReading, readChunks } from '../system/files.ts';
 import { CHUNK_SIZE } from '../system/pipes.ts';
 import { platform } from '../system/platform.ts';
@@ -39,14 +41,42 @@ export function joinBodies(parts: readonly Body[], separator: string): Body {
   };
 }
 
+/** Some of a file's bytes, if it is still as it was. Undefined if it has changed. */
+function readUnchanged(fd: number, { size, mtimeMs }: Stats, position: number, window: Buffer): Buffer | undefined {
+  const length = readSync(fd, window, 0, Math.min(CHUNK_SIZE, size - position), position);
+  const now = fstatSync(fd);
+  return length > 0 && now.size === size && now.mtimeMs === mtimeMs ? window.subarray(0, length) : undefined;
+}
+
+const changed = (path: string): string => `${path} changed while it was being sent; send a copy that stays as it is`;
+
 /** Reads a large file where it is, which costs no space but means that it must not change. */
 function inPlace(fd: number, path: string): Body {
-  const { size, mtimeMs } = fstatSync(fd);
-  return repeatable(size, (position, window) => {
-    const length = readSync(fd, window, 0, Math.min(CHUNK_SIZE, size - position), position);
-    const now = fstatSync(fd);
-    if (length > 0 && now.size === size && now.mtimeMs === mtimeMs) return window.subarray(0, length);
-    throw new Error(`${path} changed while it was being sent; send a copy that stays as it is`);
+  const stats = fstatSync(fd);
+  return repeatable(stats.size, (position, window) => {
+    const chunk = readUnchanged(fd, stats, position, window);
+    if (chunk) return chunk;
+    throw new Error(changed(path));
+  });
+}
+
+/** The same for one item of many, which holds no descriptor while it waits, and fails alone. Throws BadValue. */
+export function bodyFromItemsFile(path: string): Body {
+  const stats = unlessRefused(() => statSync(systemPath(path)));
+  if (!stats?.isFile()) throw new BadValue(`${quote(path)} is no file`);
+  const read = (position: number, window: Buffer): Buffer | undefined => {
+    const fd = openForReading(path);
+    try {
+      return readUnchanged(fd, stats, position, window);
+    } finally {
+      closeSync(fd);
+    }
+  };
+  onUsersFile('read', () => closeSync(openForReading(path)));
+  return repeatable(stats.size, (position, window) => {
+    const chunk = unlessRefused(() => read(position, window));
+    if (chunk) return chunk;
+    throw new BadValue(changed(path));
   });
 }
 

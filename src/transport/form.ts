@@ -1,19 +1,32 @@
 // curl's -F. Node's FormData cannot give a text part a type, or send a file without a name, as curl does.
 import { basename } from 'node:path';
 import { BadValue } from '../common/problems.ts';
+import { toBytes } from '../system/bytes.ts';
 import { bodyOf, joinBodies } from './body.ts';
 import { parseHeader } from './headers.ts';
 import type { Body } from './request.ts';
 
 /** One `-F`. */
-export interface FormField {
-  readonly name: string;
-  /** The text, or with `isPath`, the file that holds it. */
-  readonly content: string;
-  readonly isPath: boolean;
-  readonly fileName: string | undefined;
-  readonly type: string | undefined;
-  readonly headers: readonly string[];
+export interface FormField<Text = string> {
+  readonly name: Text;
+  /** `@` uploads the file that `content` names, and `<` takes the text from it. */
+  readonly mark: string;
+  readonly content: Text;
+  readonly fileName: Text | undefined;
+  readonly type: Text | undefined;
+  readonly headers: readonly Text[];
+}
+
+export function mapField<A, B>(field: FormField<A>, map: (text: A) => B): FormField<B> {
+  const [fileName, type] = [field.fileName, field.type].map((text) => (text === undefined ? undefined : map(text)));
+  return {
+    ...field,
+    name: map(field.name),
+    content: map(field.content),
+    fileName,
+    type,
+    headers: field.headers.map(map),
+  };
 }
 
 /** The extensions that curl knows. */
@@ -57,17 +70,30 @@ export function parseFormField(text: string): FormField {
   }
   const valuesOf = (key: string): string[] =>
     options.filter((option) => option[2]?.toLowerCase() === key).map((option) => unquote(option[3] ?? ''));
-  const content = unquote(word);
-  const fileName = mark === '<' ? undefined : (valuesOf('filename').at(-1) ?? (mark ? basename(content) : undefined));
-  const isUpload = mark === '@' && content !== '-';
-  const guessed = typeOf(fileName) ?? (isUpload ? (typeOf(content) ?? 'application/octet-stream') : undefined);
-  const type = options.findLast((option) => option[1] !== undefined)?.[1]?.trim() ?? guessed;
-  const headers = valuesOf('headers');
-  for (const header of [...headers, `Content-Type: ${type}`]) parseHeader(header);
-  return { name, content, isPath: mark !== '', fileName, type, headers };
+  const type = options.findLast((option) => option[1] !== undefined)?.[1]?.trim();
+  const field = {
+    name,
+    mark,
+    content: unquote(word),
+    fileName: valuesOf('filename').at(-1),
+    type,
+    headers: valuesOf('headers'),
+  };
+  checkHeaders(field);
+  return field;
 }
 
-function headOf({ name, fileName, type, headers }: FormField, disposition: string): string {
+function checkHeaders({ headers, type }: FormField): void {
+  for (const header of [...headers, `Content-Type: ${type}`]) parseHeader(header);
+}
+
+function headOf(field: FormField, disposition: string): string {
+  checkHeaders(field);
+  const { name, mark, content, headers } = field;
+  const fileName = mark === '<' ? undefined : (field.fileName ?? (mark ? basename(content) : undefined));
+  const isUpload = mark === '@' && content !== '-';
+  const type =
+    field.type ?? typeOf(fileName) ?? (isUpload ? (typeOf(content) ?? 'application/octet-stream') : undefined);
   const parameter = (key: string, value: string): string =>
     `; ${key}="${value.replaceAll(/["\r\n]/g, encodeURIComponent)}"`;
   const names = (name ? parameter('name', name) : '') + (fileName === undefined ? '' : parameter('filename', fileName));
@@ -83,7 +109,7 @@ function headOf({ name, fileName, type, headers }: FormField, disposition: strin
 /** `bodies` has each field's content, and `type` is that of the whole request, such as multipart/form-data. */
 export function formBody(fields: readonly FormField[], bodies: readonly Body[], type: string, boundary: string): Body {
   const disposition = /^multipart\/form-data/i.test(type) ? 'form-data' : 'attachment';
-  const text = (content: string): Body => bodyOf(Buffer.from(content));
+  const text = (content: string): Body => bodyOf(toBytes(content));
   const pieces = fields.flatMap((field, index) => [
     text(`--${boundary}\r\n${headOf(field, disposition)}`),
     bodies[index] ?? text(''),

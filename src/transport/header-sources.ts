@@ -6,6 +6,7 @@ import { type HeaderEdit, parseHeader } from './headers.ts';
 /** Headers as they were given, or a file of them. That is read for each attempt, so that a hook can renew a token. */
 export type HeaderSource = { readonly edits: readonly HeaderEdit[] } | { readonly path: string };
 
+/** Throws BadValue. */
 export function readHeaderFile(path: string): HeaderEdit[] {
   // Not an import, so that a request without such a file does not load the decoder.
   const { textOf }: typeof Text = require('../system/text.ts');
@@ -13,9 +14,14 @@ export function readHeaderFile(path: string): HeaderEdit[] {
     const lines = textOf(readWhole(path)).split('\n');
     return lines.filter((line) => !/^\s*(#|$)/.test(line)).map(parseHeader);
   } catch (error) {
-    throw error instanceof BadValue ? new UsageError([`--header ${quote(`@${path}`)}: ${error.message}`]) : error;
+    throw error instanceof BadValue ? new BadValue(`--header ${quote(`@${path}`)}: ${error.message}`) : error;
   }
 }
 
-export const headersNow = (sources: readonly HeaderSource[]): HeaderEdit[] =>
-  sources.flatMap((source) => ('path' in source ? readHeaderFile(source.path) : source.edits));
+export function headersNow(sources: readonly HeaderSource[]): HeaderEdit[] {
+  try {
+    return sources.flatMap((source) => ('path' in source ? readHeaderFile(source.path) : source.edits));
+  } catch (error) {
+    throw error instanceof BadValue ? new UsageError([error.message]) : error;
+  }
+}

@@ -1,10 +1,11 @@
 // What sending a request has in common on HTTP/1.1 and HTTP/2.
 import type { Writable } from 'node:stream';
+import { toBytes } from '../system/bytes.ts';
 import type { Connection } from './connection.ts';
 import { type Body, type Header, headerValue, missingFrom, type Request } from './request.ts';
 
 /** Node writes a head's characters as Latin-1, so it is given one for each byte of UTF-8. */
-const asBytes = (text: string): string => Buffer.from(text).toString('latin1');
+const asBytes = (text: string): string => toBytes(text).toString('latin1');
 
 /** With Host and Content-Length. */
 export function wireHeaders({ url, method, headers, body }: Request): Header[] {

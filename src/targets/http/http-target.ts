@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { type IncomingHttpHeaders, STATUS_CODES } from 'node:http';
 import { sleepUntil, systemClock } from '../../common/clock.ts';
 import { formatDuration } from '../../common/duration.ts';
@@ -5,7 +6,7 @@ import type { Notifier } from '../../common/notifier.ts';
 import type { Attempt, AttemptAbort, Deadline, ItemTarget } from '../../engine/target.ts';
 import { isSuccessStatus } from '../../policy/conditions.ts';
 import { acceptsStatus, hasOutputConditions } from '../../policy/success.ts';
-import { chunksOf } from '../../system/spool/spool.ts';
+import { chunksOf, type Spool } from '../../system/spool/spool.ts';
 import { textToSearch } from '../../transport/body.ts';
 import { anonymous } from '../../transport/connect.ts';
 import { excerpt, MOST_BYTES, readErrorBody } from '../../transport/error-body.ts';
@@ -52,6 +53,8 @@ export interface HttpRun {
   readonly headDestination?: Destination | undefined;
   /** Takes the last attempt's error body, in place of stderr. */
   readonly errorDestination?: Destination | undefined;
+  /** Gets the body of each attempt that fails, in place of the one before. That of an error is masked. */
+  readonly failedOutput?: Spool | undefined;
   readonly notifier: Notifier;
   /** The connections that first attempts share. */
   readonly idleSockets?: IdleSockets | undefined;
@@ -241,6 +244,12 @@ export class HttpTarget implements ItemTarget {
   #holdBack(first: Sent): void {
     const received = this.#received;
     if (this.run.errorDestination) return;
+    const hide = (text: string): string => hideSecrets(hideSecrets(text, received.request ?? first), first);
+    const { body, errorBytes = Buffer.alloc(0) } = received;
+    const encoding = isUtf8(errorBytes) ? 'utf8' : 'latin1';
+    this.run.failedOutput?.replaceWith(
+      body ? chunksOf(body, 0) : [Buffer.from(hide(errorBytes.toString(encoding)), encoding)],
+    );
     const [bytes] = this.#output();
     const text = maskHead(this.#headsToInclude?.toString() ?? '') + (bytes?.toString('utf8', 0, MOST_BYTES) ?? '');
     received.errorText = excerpt(hideSecrets(text, received.request ?? first), first);
