@@ -11,6 +11,8 @@ export interface QueueEntry {
   readonly index: number;
   /** The server that it asks, if it is known. */
   readonly origin: string | undefined;
+  /** It has had a turn. */
+  hasStarted?: boolean;
 }
 
 interface Pause {
@@ -42,7 +44,7 @@ class Pace {
 /** Decides when each attempt may start: by the free slots, the rate, and the pauses that servers ask for. */
 export class AttemptQueue {
   readonly #running = new Set<QueueEntry>();
-  readonly #queue: { readonly entry: QueueEntry; readonly answer: (refusal: Refusal | null) => void }[] = [];
+  #queue: { readonly entry: QueueEntry; readonly answer: (refusal: Refusal | null) => void }[] = [];
   readonly #pauses = new Map<string | undefined, Pause>();
   readonly #pace: Pace | undefined;
   #cancelTimer: (() => void) | undefined;
@@ -77,6 +79,7 @@ export class AttemptQueue {
         if (this.#pace?.nextStart !== undefined && now < this.#pace.nextStart) return this.#pace.nextStart;
         this.#pace?.noteStart(now);
         this.#running.add(next.entry);
+        next.entry.hasStarted = true;
       }
       this.#queue.splice(position, 1);
       next.answer(isRefused ? 'retry-after-too-long' : null);
@@ -108,8 +111,9 @@ export class AttemptQueue {
     this.#dispatch();
   }
 
-  cancelAll(): void {
-    for (const { answer } of this.#queue.splice(0)) answer('cancelled');
+  cancel(isMeant: (entry: QueueEntry) => boolean): void {
+    for (const { entry, answer } of this.#queue) if (isMeant(entry)) answer('cancelled');
+    this.#queue = this.#queue.filter(({ entry }) => !isMeant(entry));
     this.#dispatch();
   }
 

@@ -1,7 +1,8 @@
-import { setMaxListeners } from 'node:events';
 import { whenAborted } from '../common/abort.ts';
 import { systemClock } from '../common/clock.ts';
+import { lazily } from '../common/lazily.ts';
 import { BadValue } from '../common/problems.ts';
+import { countOf } from '../common/words.ts';
 import type { Observer, Step } from '../engine/retry.ts';
 import type { Attempt } from '../engine/target.ts';
 import { randomSeed, seededDraw } from '../policy/jitter.ts';
@@ -15,24 +16,38 @@ import { platform } from '../system/platform.ts';
 import { SharedSpaces } from '../system/spool/shared-space.ts';
 import { Spool } from '../system/spool/spool.ts';
 import { StderrLines } from '../targets/command/stderr-lines.ts';
+import type { Placeholder } from '../targets/placeholders/template.ts';
+import { BatchStop } from './batch-stop.ts';
 import { FailedItems } from './failed-items.ts';
 import { ItemAccounts } from './item-accounts.ts';
 import type { ItemKind } from './item-kind.ts';
-import { ItemLoop, type ItemRun } from './item-loop.ts';
+import { ItemLoop, type LoopOptions } from './item-loop.ts';
 import { ItemReader } from './item-reader.ts';
-import { type Item, ItemSplitter, type Separator, TOO_LARGE } from './item-splitter.ts';
+import type { ItemResult } from './item-result.ts';
+import { ItemSplitter, PLAIN_LINES, type Separator } from './item-splitter.ts';
 import { ItemStatus } from './item-status.ts';
+import type { Item, ItemFormat } from './item.ts';
 import { jobsWithinFileLimit } from './open-files.ts';
 import { showProgress } from './progress.ts';
+import { nameOfJob, ResultsFile } from './results/results-file.ts';
+import { recordOf } from './results/write-record.ts';
 import { SharedOutput } from './shared-output.ts';
 import { summaryOf } from './tally.ts';
 
 export interface BatchSettings {
   readonly separator: Separator;
+  readonly format: 'json' | 'csv' | 'tsv' | undefined;
+  /** All that the job has. */
+  readonly placeholders: readonly Placeholder[];
   readonly jobs: number;
   /** Attempts a second. */
   readonly rate: number | undefined;
+  readonly maxFailures: number;
   readonly isOrdered: boolean;
+  /** `-` is stdout. */
+  readonly resultsPath: string | undefined;
+  /** What tells this job from another in a results file. */
+  readonly identity: readonly string[];
   readonly failedItemsPath: string | undefined;
   /** The files that retryctl itself writes. */
   readonly ownPaths: readonly string[];
@@ -44,47 +59,57 @@ export interface BatchResult {
   readonly stoppedBy: Attempt | undefined;
 }
 
+/** An item that was cut short has not ended, unless it must not be sent again. */
+const hasRecord = ({ state, isCarriedOut }: ItemResult): boolean => state !== 'unfinished' || isCarriedOut === true;
+
 const LONGEST_NAME = 120;
 
 /** The two ends of a long name say the most. */
 const shortened = (name: string): string =>
   name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME / 2)}…${name.slice(-LONGEST_NAME / 2)}` : name;
 
+async function formatFor({ format, placeholders }: BatchSettings): Promise<ItemFormat> {
+  if (!format) return PLAIN_LINES;
+  return format === 'json'
+    ? (await import('./json-items.ts')).JSON_LINES
+    : new (await import('./row-items.ts')).RowItems(format, placeholders);
+}
+
 /** One use of `--each`. */
 export class Batch {
   /** For what is about no one item. */
   readonly status: Status;
-  readonly #stop = new AbortController();
+  readonly results: ResultsFile | undefined;
+  readonly #stop = new BatchStop();
   readonly #output = new SharedOutput();
   readonly #spaces = new SharedSpaces();
   readonly #accounts: ItemAccounts;
-  readonly #seed: number;
-  /** What has ended the whole run, unless a signal did. */
-  #failure: { readonly error?: unknown; readonly stoppedBy?: Attempt } | undefined;
+  readonly #jobName = lazily(() => nameOfJob(this.settings.identity));
+  #failures = 0;
 
-  constructor(
+  static async open(job: Job, settings: BatchSettings, messages: Messages): Promise<Batch> {
+    return new Batch(job, settings, messages, await formatFor(settings));
+  }
+
+  private constructor(
     readonly job: Job,
     readonly settings: BatchSettings,
     messages: Messages,
+    format: ItemFormat,
   ) {
-    const { separator, failedItemsPath: path } = settings;
+    const { separator, failedItemsPath, resultsPath } = settings;
     this.status = new Status(job, messages.with({ write: (lines) => this.#output.message(lines) }), job.quiet);
-    const input = new ItemReader(new ItemSplitter(separator, job.maxBuffer));
-    const failures = path === undefined ? undefined : new FailedItems(path, separator);
-    this.#accounts = new ItemAccounts(input, failures, this.status.messages);
-    this.#seed = job.seed ?? randomSeed();
-  }
-
-  #stopFor(failure: { readonly error: unknown } | { readonly stoppedBy: Attempt }): void {
-    this.#failure ??= failure;
-    this.#stop.abort('interrupt');
+    if (resultsPath !== undefined && resultsPath !== '-') this.results = new ResultsFile(resultsPath, this.#jobName());
+    const input = new ItemReader(new ItemSplitter(separator, job.maxBuffer, format));
+    const failures = failedItemsPath === undefined ? undefined : new FailedItems(failedItemsPath, separator);
+    this.#accounts = new ItemAccounts(input, failures, this.results, this.status.messages);
   }
 
   #guarded(step: () => void): void {
     try {
       step();
     } catch (error) {
-      this.#stopFor({ error });
+      this.#stop.because({ error });
     }
   }
 
@@ -94,73 +119,99 @@ export class Batch {
 
   /** Attempts that are running may finish, but no other would fare better. */
   readonly #stopIfCannotStart = ({ attempt }: Step): void => {
-    if (attempt.cannotStart) this.#stopFor({ stoppedBy: attempt });
+    if (attempt.cannotStart) this.#stop.because({ stoppedBy: attempt });
   };
 
-  #makeLoop(kind: ItemKind, { supervision, events, makeHook }: JobContext): ItemLoop {
-    const { job, settings } = this;
-    const jobs = jobsWithinFileLimit(settings.jobs, kind.filesPerJob, this.status);
+  #beginner(kind: ItemKind, { supervision, events, makeHook }: JobContext, jobs: number): LoopOptions['begin'] {
+    const { job } = this;
+    const seed = job.seed ?? randomSeed();
     const makeSpool = (): Spool => new Spool(job.maxBuffer, this.#spaces.make());
     const makeStderr = (): StderrLines =>
       new StderrLines(new Spool(Infinity, this.#spaces.make()), (lines) => this.#output.toStderr(lines));
-    const toStdout = (spool: Spool | undefined): Promise<void> => this.#output.toStdout(spool);
-
-    const begin = async (item: Item, index: number): Promise<ItemRun | undefined> => {
-      if (item.overflow) throw new BadValue(`${TOO_LARGE}; split it up`);
+    const toStdout = (spool: Spool): Promise<void> => this.#output.toStdout(spool);
+    return async (item, index) => {
+      if (item.problem) throw new BadValue(item.problem);
       const notifier = new ItemStatus(job, this.#messagesAbout(item, kind), job.quiet);
-      const begun = await kind.begin(item.text, { jobs, supervision, notifier, makeSpool, makeStderr, toStdout });
+      const work = await kind.begin(item, { jobs, supervision, notifier, makeSpool, makeStderr, toStdout });
       const observers: Observer[] = [notifier, { finished: this.#stopIfCannotStart }];
       if (events) observers.push(events.with({ item: kind.nameOf(item.text) }));
       // Items that failed together must not all wait alike.
-      const draw = seededDraw(this.#seed + index);
-      return begun && { ...begun, draw, observers, beforeRetry: makeHook?.({ item: item.text, makeStderr }) };
+      const draw = seededDraw(seed + index);
+      return { ...work, draw, observers, beforeRetry: makeHook?.({ item: item.text, makeStderr }) };
     };
+  }
 
-    return new ItemLoop({
-      policy: job.policy,
+  async #printRecord(result: ItemResult): Promise<void> {
+    const record = new Spool(Infinity, this.#spaces.make());
+    record.replaceWith(recordOf(result, this.#jobName()));
+    if (record.refusal) throw new Error(`a record cannot be held, as ${record.refusal}`);
+    await this.#output.toStdout(record).finally(() => record.clear());
+  }
+
+  #makeLoop(kind: ItemKind, context: JobContext): ItemLoop {
+    const { settings, results } = this;
+    const stop = this.#stop;
+    const jobs = jobsWithinFileLimit(settings.jobs, kind.filesPerJob, this.status);
+    const printsRecords = settings.resultsPath === '-';
+    const printsOutput = settings.resultsPath === undefined && !kind.savesFiles;
+    const loop: ItemLoop = new ItemLoop({
+      policy: this.job.policy,
       clock: systemClock,
-      interrupt: this.#stop.signal,
+      interrupt: stop.attempts.signal,
+      lastInterrupt: stop.everything.signal,
+      mustFinish: kind.mustFinish === true,
       jobs,
       rate: settings.rate,
-      isOrdered: settings.isOrdered && !kind.savesFiles,
-      next: () => this.#accounts.take(this.#stop.signal),
+      isOrdered: settings.isOrdered && (printsRecords || printsOutput),
+      next: () => this.#accounts.take(stop.reading.signal),
       outputInMemory: () => this.#spaces.bytesInMemory,
-      begin,
-      deliver: ({ output }) => toStdout(output),
-      end: (result) => {
-        if (result.error) this.#messagesAbout(result.item, kind).say('red', result.error);
-        this.#guarded(() => this.#accounts.record(result));
+      begin: this.#beginner(kind, context, jobs),
+      settle: (result) => {
+        const { item, state, error, last } = result;
+        if (error) this.#messagesAbout(item, kind).say('red', last ? error : `not sent: ${error}`);
+        if (hasRecord(result)) results?.add(result);
+        if (state !== 'failed' || (this.#failures += 1) < settings.maxFailures) return;
+        stop.reading.abort();
+        loop.beginNoMore();
       },
+      isDelivered: (result) => (printsRecords ? hasRecord(result) : printsOutput && result.state === 'succeeded'),
+      deliver: (result) => (printsRecords ? this.#printRecord(result) : this.#output.toStdout(result.output)),
+      end: (result) => this.#guarded(() => this.#accounts.record(result)),
       fail: (error) => {
-        this.#stopFor({ error });
+        stop.because({ error });
         // Nothing more can be delivered.
-        supervision.interrupts.endCommands();
+        context.supervision.interrupts.endCommands();
       },
     });
+    return loop;
   }
 
   #summarize(): void {
     const { tally, input, failures } = this.#accounts;
-    const wasStopped = this.#stop.signal.aborted && (tally.unfinished > 0 || !input.isUsedUp);
-    if (tally.failed === 0 && (this.#failure?.error instanceof ReaderLeft || !wasStopped)) return;
-    this.status.messages.say(
-      'red',
-      summaryOf(tally, { wasStopped, isInputLeft: !input.isUsedUp, listedIn: failures?.path }),
-    );
+    const wasStopped = this.#stop.reading.signal.aborted && (tally.unfinished > 0 || !input.isUsedUp);
+    const hasFailed = tally.failed > 0 || (wasStopped && !(this.#stop.cause?.error instanceof ReaderLeft));
+    const ending = {
+      wasStopped,
+      isInputLeft: !input.isUsedUp,
+      listedIn: failures?.path,
+      recordedIn: this.results?.path,
+    };
+    if (hasFailed) this.status.messages.say('red', summaryOf(tally, ending));
+    else if (tally.doneBefore > 0 && !this.#stop.cause) this.status.note(summaryOf(tally, ending));
   }
 
   /** Gives each item on stdin a run of attempts. */
   async run(kind: ItemKind): Promise<BatchResult> {
+    const stop = this.#stop;
     const context = await startJob(this.job, this.status, 'stop');
     const { interrupts } = context.supervision;
     const loop = this.#makeLoop(kind, context);
     if (isTerminal(STDIN)) this.status.note('type an item on each line, and then Ctrl-D');
-    // Every item that is waiting listens to these.
-    setMaxListeners(0, this.#stop.signal, interrupts.signal);
-    whenAborted(interrupts.signal, () => {
-      this.#stop.abort('interrupt');
-      whenStalled(() => this.#output.abandonBusyStreams());
+    stop.listenTo(interrupts, () => {
+      if (!kind.mustFinish || loop.running === 0) return;
+      this.status.note(`giving ${countOf(loop.running, 'request')} 10s to finish; another signal ends that at once`);
     });
+    whenAborted(interrupts.signal, () => whenStalled(() => this.#output.abandonBusyStreams()));
     process.once('exit', () => {
       loop.abandon();
       this.#guarded(() => this.#accounts.close('signal'));
@@ -169,15 +220,16 @@ export class Batch {
     const stopProgress = this.job.quiet ? undefined : showProgress(this.#output, this.#accounts, loop);
     await platform()
       .whileStartingMany(() => loop.run())
-      .catch((error: unknown) => (this.#failure ??= { error }));
+      .catch((error: unknown) => (stop.cause ??= { error }));
     stopProgress?.();
     kind.close?.();
     const ending = interrupts.signal.aborted ? 'signal' : 'ordinary';
-    this.#guarded(() => this.#accounts.close(this.#failure && !this.#stop.signal.aborted ? 'bad-input' : ending));
+    this.#guarded(() => this.#accounts.close(stop.cause && !stop.attempts.signal.aborted ? 'bad-input' : ending));
+    this.#guarded(() => this.results?.finish());
     this.#summarize();
     await this.#output.finish();
     interrupts.dieIfInterrupted();
-    const { error, stoppedBy } = this.#failure ?? {};
+    const { error, stoppedBy } = stop.cause ?? {};
     if (error && !(error instanceof ReaderLeft)) throw error;
     if (!stoppedBy) context.events?.throwIfFailed();
     return { failed: this.#accounts.tally.failed, stoppedBy };

@@ -3,12 +3,13 @@ import type { Messages } from '../report/messages.ts';
 import type { FailedItems } from './failed-items.ts';
 import type { ItemReader } from './item-reader.ts';
 import type { ItemResult } from './item-result.ts';
-import type { Item } from './item-splitter.ts';
+import type { Item } from './item.ts';
+import type { ResultsFile } from './results/results-file.ts';
 import type { Tally } from './tally.ts';
 
 /** Accounts for every item that is taken from the input: it is done, or goes in the `--failed-items` file. */
 export class ItemAccounts {
-  readonly tally: Tally = { taken: 0, succeeded: 0, failed: 0, unfinished: 0, carriedOut: 0 };
+  readonly tally: Tally = { taken: 0, succeeded: 0, failed: 0, unfinished: 0, carriedOut: 0, doneBefore: 0 };
   #isClosed = false;
   /** A list that lacks an item must not replace the old one. */
   #isListWhole = true;
@@ -16,14 +17,24 @@ export class ItemAccounts {
   constructor(
     readonly input: ItemReader,
     readonly failures: FailedItems | undefined,
+    readonly results: ResultsFile | undefined,
     readonly messages: Messages,
   ) {}
 
-  async take(abort: AbortSignal): Promise<Item | undefined> {
-    const item = await this.input.next(abort);
-    if (!item) return undefined;
+  /** Counts an item as taken, and as ended if an earlier run has left nothing to do for it. */
+  #isToDo(item: Item): boolean {
     this.tally.taken += 1;
-    return item;
+    const earlier = this.results?.take(item);
+    if (earlier === 'ok') this.tally.doneBefore += 1;
+    else if (earlier) this.record({ item, state: 'failed', isCarriedOut: true });
+    return earlier === undefined;
+  }
+
+  async take(abort: AbortSignal): Promise<Item | undefined> {
+    for (;;) {
+      const item = await this.input.next(abort);
+      if (!item || this.#isToDo(item)) return item;
+    }
   }
 
   record({ item, state, isCarriedOut }: ItemResult): void {
@@ -31,20 +42,19 @@ export class ItemAccounts {
     if (state === 'succeeded') return;
     try {
       if (isCarriedOut) this.tally.carriedOut += 1;
-      else this.failures?.add(item);
+      else this.failures?.add(item, this.input.splitter.format.header);
     } catch (error) {
       this.#isListWhole = false;
       throw error;
     } finally {
-      item.overflow?.clear();
+      if (typeof item.source === 'object') item.source.clear();
     }
   }
 
   /** Lists the items that have been read and not begun, and the rest of a file, so that the list resumes the job. */
   #listTheRest(wasSignalled: boolean): void {
     for (const item of this.input.rest(wasSignalled)) {
-      this.tally.taken += 1;
-      this.record({ item, state: 'unfinished' });
+      if (this.#isToDo(item)) this.record({ item, state: 'unfinished' });
     }
     if (this.input.splitter.isInMidItem) {
       this.messages.say('yellow', 'warning: the input stopped in the middle of an item, which is not listed');

@@ -3,9 +3,9 @@ import type { Notifier } from '../common/notifier.ts';
 import type { Spool } from '../system/spool/spool.ts';
 import type { StderrLines } from '../targets/command/stderr-lines.ts';
 import type { Supervision } from '../targets/command/supervise.ts';
-import type { ItemRun } from './item-loop.ts';
-
-type Begun = Pick<ItemRun, 'target' | 'origin' | 'output'>;
+import type { ItemWork } from './item-loop.ts';
+import type { ItemResult } from './item-result.ts';
+import type { Item } from './item.ts';
 
 /** What an item's target is given. */
 export interface ItemContext {
@@ -19,13 +19,15 @@ export interface ItemContext {
 }
 
 export interface ItemKind {
-  /** Undefined if the item's result is there already. Throws BadValue for an item that cannot be used. */
-  readonly begin: (item: string, context: ItemContext) => Begun | Promise<Begun | undefined>;
+  /** It gives just a file if that is there already. Throws BadValue for an item that cannot be used. */
+  readonly begin: (item: Item, context: ItemContext) => Promise<ItemWork | Pick<ItemResult, 'file'>>;
   /** The item as messages and events name it. */
   readonly nameOf: (item: string) => string;
   readonly filesPerJob: number;
-  /** The results go to files of their own, so that none need wait for its turn. */
+  /** The outputs go to files of their own, so that none need wait for its turn. */
   readonly savesFiles?: boolean;
+  /** An attempt that was cut short might have been carried out, so a signal leaves it time to finish. */
+  readonly mustFinish?: boolean;
   /** Frees what the items have shared. */
   readonly close?: () => void;
 }

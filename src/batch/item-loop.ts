@@ -1,16 +1,20 @@
 import { whenAborted } from '../common/abort.ts';
 import { BadValue } from '../common/problems.ts';
 import { type Observer, retry, type RetryOptions, type Step } from '../engine/retry.ts';
-import type { ItemTarget } from '../engine/target.ts';
+import type { Attempt, AttemptAbort, Deadline, ItemTarget } from '../engine/target.ts';
 import { AttemptQueue, type QueueEntry } from './attempt-queue.ts';
 import type { ItemResult } from './item-result.ts';
-import type { Item } from './item-splitter.ts';
+import type { Item } from './item.ts';
 
-/** One item's run of attempts. */
-export interface ItemRun extends Pick<RetryOptions, 'draw' | 'observers' | 'beforeRetry'>, Pick<ItemResult, 'output'> {
+/** What an item's attempts are made on. */
+export interface ItemWork extends Pick<ItemResult, 'output' | 'file'> {
   readonly target: ItemTarget;
   readonly origin?: string;
+  /** Holds the output of the last attempt, if that failed. */
+  readonly failedOutput?: ItemResult['output'];
 }
+
+export type ItemRun = ItemWork & Pick<RetryOptions, 'draw' | 'observers' | 'beforeRetry'>;
 
 export interface LoopOptions extends Pick<RetryOptions, 'policy' | 'clock' | 'interrupt'> {
   readonly jobs: number;
@@ -21,9 +25,16 @@ export interface LoopOptions extends Pick<RetryOptions, 'policy' | 'clock' | 'in
   readonly next: () => Promise<Item | undefined>;
   /** How many bytes of output wait in memory, for want of a temporary file. */
   readonly outputInMemory?: () => number;
-  /** Undefined if the item needs no attempt. Throws BadValue if it cannot be used. */
-  readonly begin: (item: Item, index: number) => Promise<ItemRun | undefined>;
-  /** Passes on a success, in its turn. If this throws, the item is unfinished. */
+  /** Whether an attempt that is under way outlasts `interrupt`, and ends only at `lastInterrupt`. */
+  readonly mustFinish: boolean;
+  readonly lastInterrupt: AttemptAbort;
+  /** It gives no target if the item needs no attempt. Throws BadValue if it cannot be used. */
+  readonly begin: (item: Item, index: number) => Promise<ItemRun | Pick<ItemResult, 'file'>>;
+  /** Called as soon as an item's attempts are over, before another takes its slot. If this throws, the item is unfinished. */
+  readonly settle: (result: ItemResult) => void;
+  /** Whether a result waits for its turn, and is delivered. */
+  readonly isDelivered: (result: ItemResult) => boolean;
+  /** If this throws, the item is unfinished. */
   readonly deliver: (result: ItemResult) => Promise<void>;
   /** Called once for each item that `next` gave. */
   readonly end: (result: ItemResult) => void;
@@ -31,20 +42,21 @@ export interface LoopOptions extends Pick<RetryOptions, 'policy' | 'clock' | 'in
   readonly fail: (error: unknown) => void;
 }
 
-const PAUSE_TOO_LONG = 'not sent, as its server asks for a longer pause than --max-retry-after allows';
+const PAUSE_TOO_LONG = 'its server asks for a longer pause than --max-retry-after allows';
 
 /** The most items that are begun and not yet delivered, and their size in all, unless there are more jobs than that. */
 const WINDOW = { items: 1000, size: 16 << 20 };
 
 /** Gives each item its own run of attempts, a few attempts at a time. */
 export class ItemLoop {
-  /** How many items have succeeded, and wait for earlier ones. */
+  /** How many items have ended, and wait for earlier ones. */
   awaitingDelivery = 0;
   readonly #options: LoopOptions;
   readonly #queue: AttemptQueue;
   readonly #open = { items: 0, size: 0 };
   /** The items that have not ended, each with its target once it has one. */
   readonly #unended = new Map<Item, ItemTarget | undefined>();
+  #beginsMore = true;
   #onClose: (() => void) | undefined;
 
   constructor(options: LoopOptions) {
@@ -57,15 +69,27 @@ export class ItemLoop {
     return this.#queue.running;
   }
 
+  #attemptToEnd(target: ItemTarget, number: number, deadline: Deadline | undefined): Promise<Attempt> {
+    const { lastInterrupt } = this.#options;
+    if (!deadline) return target.attempt(number, lastInterrupt, deadline);
+    const either = new AbortController();
+    const relays = [lastInterrupt, deadline.signal].map((signal) =>
+      whenAborted(signal, () => either.abort(signal.reason)),
+    );
+    return target.attempt(number, either.signal, deadline).finally(() => relays.forEach((cancel) => cancel()));
+  }
+
   #retry({ target, draw, observers, beforeRetry }: ItemRun, entry: QueueEntry): Promise<Step> {
-    const { policy, clock, interrupt } = this.#options;
+    const { policy, clock, interrupt, mustFinish } = this.#options;
     const queue = this.#queue;
     const heedServer = ({ attempt: { verdict } }: Step): void => {
       if (verdict.retryAfter) queue.pause(entry, verdict.retryAfter);
     };
     const scheduler: Observer = { attempted: heedServer, sleeping: () => queue.leave(entry) };
     const attempt: ItemTarget['attempt'] = async (number, abort, deadline) => {
-      const made = await target.attempt(number, abort, deadline);
+      const made = await (mustFinish
+        ? this.#attemptToEnd(target, number, deadline)
+        : target.attempt(number, abort, deadline));
       if (made.verdict.result !== 'succeeded') await target.discard();
       return made;
     };
@@ -88,36 +112,68 @@ export class ItemLoop {
   }
 
   async #makeAttempts(item: Item, run: ItemRun, entry: QueueEntry): Promise<ItemResult> {
-    const { target, output } = run;
-    const refusal = this.#options.interrupt.aborted ? 'cancelled' : await this.#queue.take(entry);
+    const { target, file } = run;
+    this.#unended.set(item, target);
+    const refusal = this.#options.interrupt.aborted || !this.#beginsMore ? 'cancelled' : await this.#queue.take(entry);
     if (refusal === 'cancelled') return { item, state: 'unfinished' };
     if (refusal) return { item, state: 'failed', error: PAUSE_TOO_LONG };
     const last = await this.#retry(run, entry);
-    await target.deliver();
-    const failure = last.decision.stop === 'interrupted' ? 'unfinished' : 'failed';
-    const state = last.attempt.verdict.result === 'succeeded' ? 'succeeded' : failure;
-    return { item, state, last, output, isCarriedOut: target.isCarriedOut };
+    const isSuccess = last.attempt.verdict.result === 'succeeded';
+    const ended = { item, last, file, isCarriedOut: target.isCarriedOut };
+    try {
+      await target.deliver();
+    } catch (error) {
+      return { ...ended, ...this.#resultOfError(item, error) };
+    }
+    if (isSuccess) return { ...ended, state: 'succeeded', output: run.output };
+    return {
+      ...ended,
+      state: last.decision.stop === 'interrupted' ? 'unfinished' : 'failed',
+      output: run.failedOutput,
+    };
   }
 
   /** `earlier` resolves when it is this item's turn to be delivered. */
-  async #run(item: Item, run: ItemRun, index: number, earlier: Promise<void> | undefined): Promise<ItemResult> {
-    const entry = { index, origin: run.origin };
-    this.#unended.set(item, run.target);
+  async #conclude(
+    item: Item,
+    ended: ItemResult | Promise<ItemResult>,
+    entry: QueueEntry | undefined,
+    earlier: Promise<void> | undefined,
+  ): Promise<ItemResult> {
+    const { settle, isDelivered, deliver } = this.#options;
     try {
-      const result = await this.#makeAttempts(item, run, entry);
-      if (result.state !== 'succeeded') return result;
-      this.#queue.leave(entry);
+      const result = await ended;
+      try {
+        settle(result);
+      } finally {
+        if (entry) this.#queue.leave(entry);
+      }
+      if (!isDelivered(result)) return result;
       this.awaitingDelivery += 1;
       await earlier;
       this.awaitingDelivery -= 1;
-      await this.#options.deliver(result);
+      await deliver(result);
       return result;
     } catch (error) {
       return this.#resultOfError(item, error);
-    } finally {
-      this.#queue.leave(entry);
-      run.target.close();
     }
+  }
+
+  /** Resolves once the item has its place in the queue, to a promise of its end. */
+  async #start(item: Item, index: number, earlier: Promise<void> | undefined): Promise<[Promise<ItemResult>]> {
+    this.#unended.set(item, undefined);
+    const failed = (error: unknown): ItemResult => this.#resultOfError(item, error);
+    const run = await this.#options.begin(item, index).catch(failed);
+    if (!('target' in run)) return [this.#conclude(item, { item, state: 'succeeded', ...run }, undefined, earlier)];
+    const entry = { index, origin: run.origin };
+    const ended = this.#conclude(item, this.#makeAttempts(item, run, entry).catch(failed), entry, earlier);
+    return [ended.finally(() => [run.target.close(), run.failedOutput?.clear()])];
+  }
+
+  /** Starts no item that has had no attempt yet. */
+  beginNoMore(): void {
+    this.#beginsMore = false;
+    this.#queue.cancel(({ hasStarted }) => !hasStarted);
   }
 
   get #isFull(): boolean {
@@ -131,11 +187,7 @@ export class ItemLoop {
   }
 
   /** Resolves once the item has ended, as have those before it that it must follow. */
-  async #follow(
-    item: Item,
-    ended: ItemResult | Promise<ItemResult>,
-    earlier: Promise<void> | undefined,
-  ): Promise<void> {
+  async #follow(item: Item, ended: Promise<ItemResult>, earlier: Promise<void> | undefined): Promise<void> {
     this.#open.items += 1;
     this.#open.size += item.text.length;
     const result = await ended;
@@ -148,17 +200,10 @@ export class ItemLoop {
   }
 
   async #takeItems(): Promise<void> {
-    const { next, begin, isOrdered } = this.#options;
+    const { next, isOrdered } = this.#options;
     let earlier: Promise<void> | undefined;
     for (let index = 0, item = await next(); item !== undefined; index += 1, item = await next()) {
-      let ended: ItemResult | Promise<ItemResult>;
-      try {
-        this.#unended.set(item, undefined);
-        const run = await begin(item, index);
-        ended = run ? this.#run(item, run, index, earlier) : { item, state: 'succeeded' };
-      } catch (error) {
-        ended = this.#resultOfError(item, error);
-      }
+      const [ended] = await this.#start(item, index, earlier);
       const closed = this.#follow(item, ended, earlier);
       if (isOrdered) earlier = closed;
       await this.#queue.whenIdle();
@@ -175,7 +220,7 @@ export class ItemLoop {
 
   /** Resolves when every item that was taken has ended. */
   async run(): Promise<void> {
-    const stopWatching = whenAborted(this.#options.interrupt, () => this.#queue.cancelAll());
+    const stopWatching = whenAborted(this.#options.interrupt, () => this.#queue.cancel(() => true));
     try {
       await this.#takeItems();
     } finally {

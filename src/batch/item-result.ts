@@ -1,8 +1,8 @@
 import type { Step } from '../engine/retry.ts';
 import type { Spool } from '../system/spool/spool.ts';
-import type { Item } from './item-splitter.ts';
+import type { Item } from './item.ts';
 
-/** How an item ended. stdout, the list of failures and the summary are all written from these. */
+/** How an item ended. stdout, the results, the list of failures and the summary are all written from these. */
 export interface ItemResult {
   readonly item: Item;
   /** An unfinished item was cut short, or never tried, because the whole run ended. */
@@ -11,8 +11,10 @@ export interface ItemResult {
   readonly last?: Step | undefined;
   /** Why it failed, if no attempt says that. */
   readonly error?: string;
-  /** Absent if it went to a file. */
+  /** The last attempt's. That of a failure is kept only for `--results`. */
   readonly output?: Spool | undefined;
+  /** Where a success's output went instead. */
+  readonly file?: string | undefined;
   /** A server has done what must not be asked of it twice. */
   readonly isCarriedOut?: boolean | undefined;
 }

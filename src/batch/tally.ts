@@ -11,6 +11,8 @@ export interface Tally {
   unfinished: number;
   /** Those of the last two kinds that a server has carried out, and that are not to be sent again. */
   carriedOut: number;
+  /** They had an `ok` record, and are not among those that succeeded. */
+  doneBefore: number;
 }
 
 const counts = (parts: readonly (readonly [number, string])[]): string[] =>
@@ -23,7 +25,8 @@ export function progressLine(
   elapsed: Nanos,
   shareTaken: number | undefined,
 ): string {
-  const { taken, succeeded, failed, unfinished } = tally;
+  const { taken, failed, unfinished } = tally;
+  const succeeded = tally.succeeded + tally.doneBefore;
   const ended = succeeded + awaitingDelivery + failed + unfinished;
   const parts = counts([
     [succeeded + awaitingDelivery, 'done'],
@@ -39,27 +42,39 @@ export interface Ending {
   /** Something ended the whole run. */
   readonly wasStopped: boolean;
   readonly isInputLeft: boolean;
-  /** The path of the `--failed-items` file. */
+  /** The paths of the `--failed-items` and `--results` files. */
   readonly listedIn: string | undefined;
+  readonly recordedIn: string | undefined;
 }
 
-export function summaryOf({ taken, succeeded, failed, unfinished, carriedOut }: Tally, ending: Ending): string {
-  const { wasStopped, isInputLeft, listedIn } = ending;
-  const listed = failed + unfinished - carriedOut;
+function whatIsLeft(
+  { failed, unfinished, carriedOut }: Tally,
+  { wasStopped, listedIn, recordedIn }: Ending,
+): string | false {
+  const left = failed + unfinished - carriedOut;
+  const isAllFailures = !wasStopped && carriedOut === 0;
+  const pronoun = left === 1 ? 'it' : 'them';
+  if (recordedIn !== undefined) return (left > 0 || wasStopped) && 'run the same again to do what is left';
+  if (left === 0) return false;
+  if (listedIn === undefined) return `--failed-items FILE would list ${isAllFailures ? pronoun : 'what is left'}`;
+  return `${quote(listedIn)} lists ${isAllFailures ? pronoun : countOf(left, 'item')}`;
+}
+
+export function summaryOf(tally: Tally, ending: Ending): string {
+  const { taken, succeeded, failed, unfinished, carriedOut, doneBefore } = tally;
+  const { wasStopped, isInputLeft, recordedIn = '' } = ending;
   const parts = counts([
     [succeeded, 'succeeded'],
     [failed, 'failed'],
     [unfinished, 'did not finish'],
   ]);
-  const where = listedIn === undefined ? '--failed-items FILE would list' : `${quote(listedIn)} lists`;
-  const counted = listedIn === undefined ? 'what is left' : countOf(listed, 'item');
-  const pronoun = failed === 1 ? 'it' : 'them';
+  const whole =
+    failed > 0 ? `${groupDigits(failed)} of ${countOf(taken, 'item')} failed` : `${countOf(taken, 'item')} done`;
   return [
-    wasStopped
-      ? `stopped early: ${listWords(parts, 'and')}`
-      : `${groupDigits(failed)} of ${countOf(taken, 'item')} failed`,
+    wasStopped ? `stopped early: ${listWords(parts, 'and')}` : whole,
     carriedOut > 0 && `the server carried out ${groupDigits(carriedOut)} of those, which must not be sent again`,
-    listed > 0 && `${where} ${wasStopped || carriedOut > 0 ? counted : pronoun}`,
+    doneBefore > 0 && `${quote(recordedIn)} had ${groupDigits(doneBefore)} already`,
+    whatIsLeft(tally, ending),
     wasStopped && isInputLeft && 'the rest of the input was not taken',
   ]
     .filter(Boolean)

@@ -6,6 +6,7 @@ import { isPlainFile } from '../system/files.ts';
 import { destinationAt, type Place } from '../targets/http/destination.ts';
 import { type HttpSettings, HttpTarget } from '../targets/http/http-target.ts';
 import { requestFor, type RequestTemplate } from '../targets/http/request-template.ts';
+import type { Template } from '../targets/placeholders/template.ts';
 import { traced } from '../transport/exchange.ts';
 import type { Job } from './job.ts';
 import { runAttempts } from './run-attempts.ts';
@@ -15,6 +16,8 @@ export interface HttpJob extends Job, HttpSettings {
   readonly verbose: boolean;
   /** Where the body goes. Under `--each`, a download has a place of its own for each item. */
   readonly bodyPlace: Place;
+  /** The `-o` of `--each`. */
+  readonly itemPaths: Template | undefined;
   readonly ifExists: IfExists;
   readonly headPlace: Place | undefined;
   readonly deliversErrorBody: boolean;

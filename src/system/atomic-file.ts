@@ -1,10 +1,20 @@
-import { closeSync, existsSync, fchmodSync, fchownSync, fstatSync, ftruncateSync, linkSync, openSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  fchmodSync,
+  fchownSync,
+  fdatasync,
+  fstatSync,
+  ftruncateSync,
+  linkSync,
+  openSync,
+} from 'node:fs';
 import { readlinkSync, readSync, realpathSync, renameSync, rmSync, statSync, writeSync, writevSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { BadValue, quote } from '../common/problems.ts';
 import { codeOf, succeeds, unlessRefused } from './errors.ts';
-import { writingTo } from './output.ts';
+import { failureToWrite, writingTo } from './output.ts';
 import { platform } from './platform.ts';
 import { openPrivate, temporaryPath } from './temporary-file.ts';
 
@@ -140,12 +150,25 @@ export class AtomicFile {
     }
   }
 
+  #equalsFile(): boolean {
+    const fd = openSync(this.#path, 'r');
+    const theirs = Buffer.allocUnsafe(BATCH_SIZE);
+    let isSame = fstatSync(fd).size === this.size;
+    for (let at = 0; isSame && at < this.size; at += BATCH_SIZE) {
+      isSame = this.read(at).equals(theirs.subarray(0, readSync(fd, theirs, 0, BATCH_SIZE, at)));
+    }
+    closeSync(fd);
+    return isSame;
+  }
+
   /** Returns false if it must be renamed after all, on a file system without links. */
   #placeIfFree(): boolean {
     if (succeeds(() => linkSync(this.#draftPath, this.#path))) return true;
     if (!existsSync(this.#path)) return false;
-    if (this.ifExists === 'skip') return true;
-    throw new BadValue(`not saved, as ${quote(basename(this.#path))} has been made meanwhile; --clobber replaces it`);
+    if (statSync(this.#path).isFile() && (this.ifExists === 'skip' || this.#equalsFile())) return true;
+    throw new BadValue(
+      `not saved, as ${quote(basename(this.#path))} exists, with other content; --clobber replaces it`,
+    );
   }
 
   #place(): void {
@@ -155,12 +178,22 @@ export class AtomicFile {
       renameSync(this.#draftPath, this.#path);
       this.#isNamed = false;
     } catch (error) {
+      if (codeOf(error) === 'EISDIR') throw new BadValue(`not saved, as ${quote(this.#path)} has become a folder`);
       if (!CANNOT_RENAME_OVER.has(codeOf(error) ?? '')) throw error;
       this.#overwrite();
     }
   }
 
-  commit(): void {
+  /** Resolves once its content is on the disk. */
+  sync(): Promise<void> {
+    writingTo(this.#path, () => this.#flush());
+    const fd = writingTo(this.#path, () => this.#fd);
+    return new Promise((done, reject) =>
+      fdatasync(fd, (error) => (error ? reject(failureToWrite(error, this.#path)) : done())),
+    );
+  }
+
+  commit(): void | Promise<void> {
     writingTo(this.#path, () => {
       this.#openFd = this.#fd;
       if (this.#isElsewhere) this.#overwrite();

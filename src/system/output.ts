@@ -21,7 +21,7 @@ export function writingTo<T>(destination: string, step: () => T): T {
   try {
     return step();
   } catch (error) {
-    throw error instanceof BadValue ? error : new WriteFailure(destination, error);
+    throw error instanceof BadValue || error instanceof WriteFailure ? error : new WriteFailure(destination, error);
   }
 }
 

@@ -46,6 +46,8 @@ export interface Platform {
   sharePosition(a: number, b: number): boolean;
   /** The same file with a position of its own, if this user can open it again. */
   reopen(fd: number): number | undefined;
+  /** Takes a lock that lasts until the descriptor is closed. False only if another process has it. */
+  tryLock(fd: number): boolean;
   /** Closes `from`, and gives `to` the lock that flock(2) has put on it, if any. Returns false if that fails. */
   closeAndMoveLock(from: number, to: number): boolean;
   /** A file that never had a name, if the file system can make one. With `isToBeNamed`, only if `nameFile` will work. */

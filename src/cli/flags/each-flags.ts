@@ -1,7 +1,7 @@
 // The flags of `--each`, which `run` and `http` share.
 import { BadValue } from '../../common/problems.ts';
 import { parseOneTo } from '../../common/values.ts';
-import { optional, toggle, under, unparsed, withDefault } from './flag.ts';
+import { choice, optional, toggle, under, unparsed, withDefault } from './flag.ts';
 
 const MOST_JOBS = 10_000;
 const RATES = { lowest: 1e-6, highest: 100_000 };
@@ -11,6 +11,9 @@ const SECONDS_IN = new Map([
   ['d', 86_400],
 ]);
 
+const ITEM_FORMATS = ['json', 'csv', 'tsv'] as const;
+
+const parseMaxFailures = (text: string): number => parseOneTo(Number.MAX_SAFE_INTEGER, text);
 const parseJobs = (text: string): number => parseOneTo(MOST_JOBS, text);
 
 /** So many a second, or as curl takes it: `30/m`. */
@@ -26,12 +29,30 @@ const needs = ['each'];
 export const EACH_FLAGS = under('Many items', {
   each: toggle({
     help: 'retry each line of stdin by itself. It is {} or the last argument, $1 in --shell, the URL, or the body of -d @-',
-    excludes: ['schedule', 'output', 'dumpHeader', 'failWithBody'],
+    excludes: ['schedule', 'dumpHeader', 'failWithBody'],
+  }),
+  results: unparsed({
+    value: 'file',
+    help: 'append a JSON line for each item, or - for stdout. Run it again to do what is left',
+    once: true,
+    needs,
+  }),
+  items: choice(ITEM_FORMATS, {
+    value: 'format',
+    help: 'read json lines, or csv or tsv under a header; {.name} is then a field',
+    excludes: ['null'],
+    needs,
   }),
   null: toggle({ short: '-0', help: 'items end in NUL, not in a newline', needs }),
   jobs: withDefault('1', { short: '-j', value: 'n', help: 'attempts that run at once', parse: parseJobs, needs }),
   rate: optional({ value: 'n', help: 'the most attempts to start in a second, or as 30/m', parse: parseRate, needs }),
   unordered: toggle({ help: "pass on each item's output at once, not in the input's order", needs }),
+  maxFailures: optional({
+    value: 'n',
+    help: 'start no more items once this many have failed',
+    parse: parseMaxFailures,
+    needs,
+  }),
   failedItems: unparsed({
     value: 'file',
     help: 'replace this file with the items that did not succeed',

@@ -1,19 +1,28 @@
 // Builds the request from curl's flags, gcloud's flags and the job in a `--from` file.
 import type { Notifier } from '../../common/notifier.ts';
+import type { Written } from '../../common/problems.ts';
 import { splitGcloudMap } from '../../common/values.ts';
 import type { Declaration, JobRequest } from '../../config/declaration.ts';
-import { bodyFor, usesItem } from '../../targets/http/body-template.ts';
-import type { RequestTemplate } from '../../targets/http/request-template.ts';
+import { bodyFor, type BodyTemplate, usesItem } from '../../targets/http/body-template.ts';
+import type { ItemHeader, RequestTemplate } from '../../targets/http/request-template.ts';
+import { hasPlaceholder, SAMPLE_ITEM, type TemplateParser } from '../../targets/placeholders/template.ts';
 import { headersNow, type HeaderSource } from '../../transport/header-sources.ts';
-import { checkHeader, type HeaderEdit, layerHeaders, parseMethod, USER_AGENT } from '../../transport/headers.ts';
+import {
+  checkHeader,
+  type HeaderEdit,
+  layerHeaders,
+  parseHeader,
+  parseMethod,
+  USER_AGENT,
+} from '../../transport/headers.ts';
 import { ENCODINGS } from '../../transport/read-body.ts';
-import { type Body, type Header, headerValue } from '../../transport/request.ts';
+import { type Header, headerValue } from '../../transport/request.ts';
 import { basicAuthorization } from '../../transport/secrets.ts';
 import type { Address } from '../../transport/url.ts';
 import { BodyReader, type HttpArguments } from './http-body.ts';
 import { known, readJobHeaders } from './http-from-job.ts';
 import { readUrlTemplate } from './http-url.ts';
-import { checkUser, readHeaderFlags } from './read-headers.ts';
+import { checkUser, readHeaderFlag } from './read-headers.ts';
 
 function defaultHeaders(args: HttpArguments, contentType: string | undefined): Header[] {
   const headers: Header[] = [USER_AGENT, ['Accept', args.has('json') ? 'application/json' : '*/*']];
@@ -44,7 +53,7 @@ function flagHeaders(args: HttpArguments): HeaderEdit[] {
   });
 }
 
-function readMethod(args: HttpArguments, job: JobRequest | undefined, body: Body | undefined): string {
+function readMethod(args: HttpArguments, job: JobRequest | undefined, body: BodyTemplate | undefined): string {
   const { head, get, uploadFile, uri } = args.flags;
   const given = args.problems.parse(args.usesOf('request', 'httpMethod').at(-1), parseMethod);
   if (head && body) args.problems.add('--head sends no body; add --get to put the data in the query, or drop one');
@@ -56,18 +65,33 @@ function readMethod(args: HttpArguments, job: JobRequest | undefined, body: Body
   return jobs ?? (body || job || uri ? 'POST' : 'GET');
 }
 
-function readOwnHeaders(args: HttpArguments): HeaderSource[] {
-  const parse = (text: string): Header[] => splitGcloudMap(text).map((pair) => checkHeader(...pair));
-  const edits = args.usesOf('headers').flatMap((use) => args.problems.guard(() => parse(use.text), use) ?? []);
-  return [{ edits }, ...readHeaderFlags(args)];
+/** Undefined unless the `-H` has a placeholder. */
+function itemHeaderOf(text: string, templates: TemplateParser): ItemHeader | undefined {
+  const [name, value] = text.startsWith('@') ? [undefined, text.slice(1)] : parseHeader(text);
+  const template = name === undefined ? templates.path(value ?? '') : templates.text(value ?? '');
+  return hasPlaceholder(template) ? { name, template } : undefined;
 }
 
-function checkBody(args: HttpArguments, body: Body | undefined, isFixed: boolean, length: string | undefined): void {
+function readOwnHeaders(args: HttpArguments, templates: TemplateParser): RequestTemplate['ownHeaders'] {
+  const { problems } = args;
+  const parse = (text: string): Header[] => splitGcloudMap(text).map((pair) => checkHeader(...pair));
+  const edits = args.usesOf('headers').flatMap((use) => problems.guard(() => parse(use.text), use) ?? []);
+  const read = (use: Written): HeaderSource | ItemHeader =>
+    itemHeaderOf(use.text, templates) ?? readHeaderFlag(args, use);
+  return [{ edits }, ...args.usesOf('header').flatMap((use) => problems.guard(() => read(use), use) ?? [])];
+}
+
+async function checkBody(
+  args: HttpArguments,
+  body: BodyTemplate | undefined,
+  length: string | undefined,
+): Promise<void> {
   const repeater = args.usesOf('schedule', 'each')[0];
-  if (body?.size === null && repeater) {
+  if (repeater && body?.parts.some((part) => 'size' in part && part.size === null)) {
     args.problems.add(`${repeater.label} needs a body that can be sent again; name a file`);
   }
-  if (length !== undefined && (!isFixed || length !== String(body ? body.size : 0))) {
+  if (length === undefined) return;
+  if ((body && usesItem(body)) || length !== String(body ? (await bodyFor(body, SAMPLE_ITEM)).size : 0)) {
     args.problems.add('the Content-Length header does not match the body; leave it out');
   }
 }
@@ -76,30 +100,29 @@ export async function readRequest(
   args: HttpArguments,
   declaration: Declaration | undefined,
   notifier: Notifier,
+  templates: TemplateParser,
 ): Promise<{ request: RequestTemplate; sample: Address | undefined }> {
   const { flags, problems } = args;
   const job = declaration?.request;
-  const { template: url, sample } = readUrlTemplate(args, job);
-  const ownHeaders = readOwnHeaders(args);
-  const own = headersNow(ownHeaders);
+  const { template: url, sample } = readUrlTemplate(args, job, templates);
+  const ownHeaders = readOwnHeaders(args, templates);
+  const own = headersNow(ownHeaders.filter((source): source is HeaderSource => !('template' in source)));
   const layered = layerHeaders(own);
-  const body = await new BodyReader(args, notifier).read(job, headerValue(layered, 'content-type'));
+  const body = await new BodyReader(args, notifier, templates).read(job, headerValue(layered, 'content-type'));
   const sent = flags.get ? undefined : body;
-  const sampleBody = sent && bodyFor(sent, '');
-  checkBody(args, sampleBody, !sent || !usesItem(sent), headerValue(layered, 'content-length'));
-  if (flags.each && !url.hasItem && !(body && usesItem(body))) {
-    problems.add('--each has no place for the item; put {} in the URL, send it with -d @-, or give no URL');
+  await checkBody(args, sent, headerValue(layered, 'content-length'));
+  if (flags.each && templates.found.length === 0 && problems.found.length === 0) {
+    const inJson = flags.items ? 'write {.name} or {.} in JSON' : 'write "{}" in JSON';
+    problems.add(`--each has no place for the item; put {} in the URL, ${inJson}, send it with -d @-, or give no URL`);
   }
+  const jobHeaders = job ? readJobHeaders(args, job, sample?.url, own, notifier) : [];
   const request = {
     url,
-    method: readMethod(args, job, sampleBody),
+    method: readMethod(args, job, sent),
     isHarmlessTwice: flags.idempotent,
     body,
     isBodyInQuery: flags.get,
-    defaultHeaders: layerHeaders(
-      defaultHeaders(args, sent?.type),
-      job ? readJobHeaders(args, job, sample?.url, own, notifier) : [],
-    ),
+    defaultHeaders: layerHeaders(defaultHeaders(args, sent?.type), jobHeaders),
     flagHeaders: flagHeaders(args),
     ownHeaders,
     schedulerJob: job && declaration.name,

@@ -1,6 +1,12 @@
-import type { Written } from '../../common/problems.ts';
+import { Problems, type Written } from '../../common/problems.ts';
 import type { JobRequest } from '../../config/declaration.ts';
-import { addressFor, PLACEHOLDER, type UrlTemplate } from '../../targets/http/url-template.ts';
+import { addressFor, type UrlTemplate } from '../../targets/http/url-template.ts';
+import {
+  hasPlaceholder,
+  placeholdersIn,
+  SAMPLE_ITEM,
+  type TemplateParser,
+} from '../../targets/placeholders/template.ts';
 import type { Address } from '../../transport/url.ts';
 import type { HttpArguments } from './http-body.ts';
 import { known } from './http-from-job.ts';
@@ -23,20 +29,28 @@ function readUrl(args: HttpArguments, job: JobRequest | undefined): Written | un
 export function readUrlTemplate(
   args: HttpArguments,
   job: JobRequest | undefined,
+  templates: TemplateParser,
 ): { template: UrlTemplate; sample?: Address } {
-  const { each, uploadFile } = args.flags;
+  const { flags, problems } = args;
   const written = readUrl(args, job);
-  const { text = PLACEHOLDER, label = 'the URL' } = written ?? {};
+  const text = problems.guard(() => templates.path(written?.text ?? '{}'), written) ?? [];
+  const upload = flags.uploadFile?.text;
+  const uploadsStdin = upload === '-' || upload === '.';
+  if (uploadsStdin && written && hasPlaceholder(text)) {
+    problems.add(`-T ${upload} would upload each item's own text; to upload the file that it names, write -T {}`);
+  }
+  if (flags.items && text.length === 1 && placeholdersIn(text)[0]?.text === '{}') {
+    args.complainOfOperands('an item of --items is no URL; give one, such as "$API/users/{.id}" or {.url}');
+  }
   const template = {
     text,
-    label,
-    hasItem: each && text.includes(PLACEHOLDER),
+    label: written?.label ?? 'the URL',
     defaultPath: job?.relativeUri?.unknown ? undefined : job?.relativeUri?.text,
-    uploadedFile: uploadFile?.text === '-' || uploadFile?.text === '.' ? undefined : uploadFile?.text,
+    // The body's reader reports a mistake in it.
+    uploadedFile: upload === undefined || uploadsStdin ? undefined : new Problems().guard(() => templates.path(upload)),
   };
-  if (!written || args.hasUnknownFlag || (each && text === PLACEHOLDER)) return { template };
-  // A number fits in a host's name or address, a port, a path and a query.
-  const sample = args.problems.guard(() => addressFor(template, '1'), written);
+  if (!written || args.hasUnknownFlag || (text.length === 1 && hasPlaceholder(text))) return { template };
+  const sample = problems.guard(() => addressFor(template, SAMPLE_ITEM), written);
   if (sample?.target === '/') known(args, job?.relativeUri, 'put the path in the URL');
   return { template, sample };
 }

@@ -33,7 +33,7 @@ function identityOf(path: string): string | undefined {
   });
 }
 
-/** Refuses a file that one flag replaces and another writes to, since what that one wrote would be lost. */
+/** Refuses a file that one flag replaces or reads again, and another writes to, since what that one wrote would be lost. */
 export function refuseSharedFiles(
   replaced: readonly (Written | undefined)[],
   appended: readonly (Written | undefined)[],
@@ -43,6 +43,6 @@ export function refuseSharedFiles(
   replaced.forEach((one, index) => {
     const identity = one && identityOf(one.text);
     const other = identity && all.slice(index + 1).find((each) => each && identityOf(each.text) === identity);
-    if (other) problems.reject(other, `${one.label} replaces that file; name another`);
+    if (other) problems.reject(other, `${one.label} needs that file to itself; name another`);
   });
 }

@@ -13,6 +13,7 @@ import { PRCTL, SystemCalls } from './system-calls.ts';
 
 const LOCKS = { shared: 1, exclusive: 2 };
 const LOCK_NB = 4;
+const EWOULDBLOCK = 11;
 const SEEK_CUR = 1;
 const PR_SET_DUMPABLE = 4;
 const AT_FDCWD = -100;
@@ -27,6 +28,8 @@ export function linuxPlatform(portable: Platform): Platform | undefined {
   const libc = loadLibc();
   if (!libc) return undefined;
   const calls = new SystemCalls(libc);
+  const flock = (fd: number, kind: keyof typeof LOCKS): boolean =>
+    libc.call('int flock(int, int)', fd, LOCKS[kind] | LOCK_NB) === 0;
   let parent: LinuxParent | undefined;
   const parentOfCommands = (): LinuxParent => (parent ??= new LinuxParent(calls));
   return {
@@ -78,10 +81,11 @@ export function linuxPlatform(portable: Platform): Platform | undefined {
       return before !== after;
     },
     reopen: (fd) => unlessRefused(() => openSync(`/proc/self/fd/${fd}`, calls.statusFlags(fd))),
+    tryLock: (fd) => flock(fd, 'exclusive') || libc.errno !== EWOULDBLOCK,
     closeAndMoveLock(from, to) {
       const lock = lockOn(from);
       closeSync(from);
-      return lock === undefined || libc.call('int flock(int, int)', to, LOCKS[lock] | LOCK_NB) === 0;
+      return lock === undefined || flock(to, lock);
     },
     // It gets its name through /proc.
     openUnnamed: (folder, mode, isToBeNamed) =>

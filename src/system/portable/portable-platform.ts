@@ -62,6 +62,8 @@ export function portablePlatform(isLinux: boolean): Platform {
     sharePosition: (a, b) => askPerl(SHARES_FLAGS, a, b) === '1',
     reopen: (fd) =>
       isLinux ? unlessRefused(() => openSync(`/proc/self/fd/${fd}`, isReadOnly(fd) ? 'r' : 'r+')) : undefined,
+    // The lock belongs to the open file, and so outlasts Perl.
+    tryLock: (fd) => askPerl('flock(STDIN, 6) || !$!{EWOULDBLOCK} ? "" : "taken"', fd) !== 'taken',
     closeAndMoveLock(from) {
       const lock = lockOn(from);
       closeSync(from);

@@ -65,6 +65,11 @@ export class Spool {
     }
   }
 
+  replaceWith(chunks: Iterable<Buffer>): void {
+    this.clear();
+    for (const chunk of chunks) this.append(chunk);
+  }
+
   /** Some of the bytes from `position` on. Those from the file are read into `window`, if one is given. */
   read(position: number, window?: Buffer): Buffer {
     const length = runLength(position, this.size);
