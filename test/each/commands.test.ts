@@ -85,7 +85,9 @@ describe.concurrent('an item', () => {
     box.write({ items: `a\0b\n${'x'.repeat(200_000)}\nc\n` });
     const { status, stdout, stderr } = await box.bash(`${EACH} --failed-items again -- echo <items`);
     expect([status, stdout, box.lines('again')]).toEqual([123, 'c\n', box.lines('items').slice(0, 2)]);
-    expect(stderr).toMatch(/a\\u0000b: an argument cannot hold NUL; .* add -0\n.*x…x+: .*argument list too long/);
+    expect(stderr).toMatch(
+      /a\\u0000b: not sent: an argument cannot hold NUL; .* add -0\n.*x…x+: .*argument list too long/,
+    );
   });
 
   test('is named in messages and events, and given to the hook', async ({ box }) => {
@@ -272,7 +274,7 @@ describe.concurrent('--failed-items', () => {
     const items = `{ echo a; head -c 20M /dev/zero | tr '\\0' x; echo; echo b; }`;
     const { status, stdout, stderr } = await box.bash(`${items} | ${EACH} --failed-items again -- echo`);
     expect([status, stdout, box.read('again') === `${'x'.repeat(20 << 20)}\n`]).toEqual([123, 'a\nb\n', true]);
-    expect(stderr).toMatch(/^retryctl: x+…: longer than 16 MiB/);
+    expect(stderr).toMatch(/^retryctl: x+…: not sent: it is longer than 16 MiB/);
   });
 
   test('leaves the rest of a pipe to its next reader, from the start of an item', async ({ box }) => {

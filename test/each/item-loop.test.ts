@@ -13,7 +13,7 @@ async function runEach(items, { flags = {}, jobs = 1, rate, isOrdered = true } =
   const { signal } = new AbortController();
   const seen = { attempts: [], delivered: [], ends: [], mostOpen: 0 };
   let taken = 0;
-  const begin = ({ takes = 0, failures = 0, origin, asks }, index) => ({
+  const begin = async ({ takes = 0, failures = 0, origin, asks }, index) => ({
     origin,
     draw: drawLongest,
     observers: [],
@@ -44,6 +44,8 @@ async function runEach(items, { flags = {}, jobs = 1, rate, isOrdered = true } =
         : undefined;
     },
     begin,
+    settle() {},
+    isDelivered: ({ state }) => state === 'succeeded',
     deliver: async ({ item }) => void seen.delivered.push(item.line - 1),
     end: ({ item, state, last, error }) => seen.ends.push([item.line - 1, last?.decision.stop ?? error ?? state]),
     fail: (error) => expect.unreachable(error),

@@ -21,7 +21,7 @@ describe.concurrent('http --each', () => {
     ['echo @file', '-d a=1 -d @- $URL', 'POST / a=1&@file'],
     [`echo '{"a": 1}'`, '--json @- $URL', 'POST / {"a": 1}'],
     ['echo a b', '-G --data-urlencode q@- $URL', 'GET /?q=a+b'],
-    ['echo a', '-T - $URL/{}', 'PUT /a a'],
+    ['echo a', '-T - $URL', 'PUT / a'],
   ])('%s | %s', async ([input, flags, expected], { box, defer }) => {
     const env = { URL: defer(await serve([echo])).url };
     expect(await box.prints(`${input} | ${EACH} ${flags}`, { env })).toBe(expected);
@@ -40,9 +40,9 @@ describe.concurrent('http --each', () => {
   test('an item that cannot be sent fails alone', async ({ box, defer }) => {
     const { url, requests } = defer(await serve([echo]));
     for (const [items, flags, message] of [
-      [`ftp://a\n${url}\n`, '', 'ftp://a: the URL ftp://a: ftp:// is not supported'],
-      ['..\n...\n', `${url}/a/{}/b`, "..: not sent, as it would lead out of the URL's path"],
-      ['{\n1\n', `--json @- ${url}`, '{: the request is not JSON'],
+      [`ftp://a\n${url}\n`, '', 'ftp://a: not sent: the URL ftp://a: ftp:// is not supported'],
+      ['..\n...\n', `${url}/a/{}/b`, "..: not sent: it would lead out of the URL's path"],
+      ['{\n1\n', `--json @- ${url}`, '{: not sent: the request is not JSON'],
     ]) {
       box.write({ items });
       const { status, stderr } = await box.bash(`${EACH} --failed-items again ${flags} <items`);
@@ -90,7 +90,7 @@ describe.concurrent('http --each', () => {
       `printf '%s\\n' ${busy.url}/{1,2} ${other.url} | ${EACH} --failed-items again`,
     );
     expect([status, busy.requests.length, other.requests.length, box.lines('again').length]).toEqual([123, 1, 1, 2]);
-    expect(stderr).toContain('/2: not sent, as its server asks for a longer pause');
+    expect(stderr).toContain('/2: not sent: its server asks for a longer pause');
   });
 
   test.for(['SIGINT', 'SIGUSR1'])('%s loses no item', async (signal, { box, defer }) => {
@@ -132,7 +132,6 @@ describe.concurrent('http --each', () => {
   });
 
   test.for([
-    ['-o out', '--each cannot be used with --output'],
     ['-D heads', '--each cannot be used with --dump-header'],
     ['--fail-with-body', '--each cannot be used with --fail-with-body'],
     ['http://localhost/a', '--each has no place for the item'],

@@ -32,6 +32,6 @@ test.concurrent.for([
   '--each --failed-items f --events link -- true',
   '--each --failed-items f --failed-stdout f -- true',
 ])('a file that one flag replaces is refused for another: %s', async (words, { box }) => {
-  expect(await box.bash(`ln -s f link; retryctl ${words}`)).toSatisfy(refusal('replaces that file'));
+  expect(await box.bash(`ln -s f link; retryctl ${words}`)).toSatisfy(refusal('needs that file to itself'));
   expect(box.files()).toEqual(['link']);
 });

@@ -241,7 +241,7 @@ describe.concurrent('http', () => {
     [['-d', 'a', '-H', 'Content-Length: 9'], 'Content-Length'],
     [['-o', 'no/out'], 'no such file'],
     [['-o', '.'], 'not a file name'],
-    [['-o', 'out', '-D', './out'], '--output replaces that file'],
+    [['-o', 'out', '-D', './out'], '--output needs that file to itself'],
     [['--cacert', '/dev/null'], 'no certificate'],
     [['--retry-on', 'resett'], 'did you mean reset?'],
     [['s3cret'], '2 URLs'],
