@@ -9,6 +9,7 @@ import { limits } from './limits.mjs';
 import { Bench } from './measure.mjs';
 import { network } from './network.mjs';
 import { openPort } from './open-port.mjs';
+import { results } from './results.mjs';
 import { startup } from './startup.mjs';
 import { streams } from './streams.mjs';
 import { uploads } from './uploads.mjs';
@@ -23,6 +24,7 @@ const SUITES = {
   uploads,
   commands: manyCommands,
   requests: manyRequests,
+  results,
   check,
   limits,
 };
