@@ -15,6 +15,17 @@ export interface Deadline {
   readonly signal: AbortSignal;
 }
 
+/** What an HTTP request's end says of the server. A batch finds its pace from these. */
+export interface Answer {
+  /** Absent if no response came. */
+  readonly status: number | undefined;
+  readonly hasConnected: boolean;
+  /** How long the server wants no further request. */
+  readonly wait: Nanos | undefined;
+  /** The token came from a renewal, and no request has been accepted with it. */
+  readonly hadNewToken?: boolean;
+}
+
 export interface Attempt {
   /** Its name in events: `0`, `SIGKILL`, `timeout`, `503`, `unavailable`. */
   readonly outcome: string;
@@ -29,6 +40,7 @@ export interface Attempt {
   /** The command cannot be started, whatever its arguments. */
   readonly cannotStart?: boolean | undefined;
   readonly verdict: Verdict;
+  readonly answer?: Answer | undefined;
   /** What retryctl exits with if this attempt is the last. */
   readonly exitStatus: number;
   /** If this failure is the last, `always` and `summary-only` show it even under `--quiet`. */

@@ -14,7 +14,8 @@ export type StopReason =
   | 'hook-failed'
   | 'still-running'
   | 'carried-out'
-  | 'retry-after-too-long';
+  | 'retry-after-too-long'
+  | 'server-given-up';
 
 /** What an attempt's outcome means for retrying. */
 export interface Verdict {

@@ -1,5 +1,5 @@
-import { durationCap, type StopReason } from './decide.ts';
 import { formatDuration } from '../common/duration.ts';
+import { durationCap, type StopReason } from './decide.ts';
 import type { Policy } from './policy.ts';
 import { PROFILES } from './profiles.ts';
 
@@ -27,6 +27,7 @@ export function explainStop(policy: Policy, stop: StopReason, retries: bigint): 
     'hook-failed': 'the --before-retry script failed',
     'still-running': 'another attempt would run beside what could not be ended',
     'carried-out': 'the server has carried out the request; if sending it twice does no harm, add --idempotent',
+    'server-given-up': 'no more requests are sent to its server',
     'retry-after-too-long': 'Retry-After asks for more than --max-retry-after or the limits allow',
   };
   return reasons[stop];

@@ -18,6 +18,7 @@ export interface UrlSettings {
   readonly headers: readonly HeaderSource[];
   /** It wins over a user and password in the URL. */
   readonly user: string | undefined;
+  readonly tokenCommand: string | undefined;
   readonly followRedirects: boolean;
   readonly maxRetryAfter: Nanos;
 }
@@ -32,6 +33,7 @@ export async function urlTarget(
   address: HttpAddress | GrpcAddress,
   job: BasicJob & UrlSettings,
   notifier: Notifier,
+  token: readonly HeaderSource[],
 ): Promise<WaitTarget> {
   const { url } = address;
   const authorization = job.user === undefined ? authorizationIn(url) : basicAuthorization(job.user);
@@ -39,7 +41,12 @@ export async function urlTarget(
   if (address.kind === 'http') {
     const { HttpTarget } = await import('../targets/http/http-target.ts');
     const makeRequest = (): Request => {
-      const headers = layerHeaders([USER_AGENT, ['Accept', '*/*']], credentials, headersNow(job.headers));
+      const headers = layerHeaders(
+        [USER_AGENT, ['Accept', '*/*']],
+        credentials,
+        headersNow(job.headers),
+        headersNow(token),
+      );
       return { url, target: address.target, method: 'GET', headers, body: undefined };
     };
     const settings = { ...job, keepsMethod: false, decode: false, isDownload: false, includesHeads: false };
@@ -51,7 +58,7 @@ export async function urlTarget(
   const channel = { url, transport, maxBuffer: LARGEST_HEALTH_REPLY, plaintextSpelling: 'grpc://' };
   return {
     attempt(_number, abort, deadline) {
-      const context = { ...channel, headers: metadataOf(credentials, job.headers), abort, deadline };
+      const context = { ...channel, headers: metadataOf(credentials, job.headers, token), abort, deadline };
       return checkHealth(address.service, context, { ...job, success: NO_RULES });
     },
   };

@@ -3,8 +3,9 @@ import { readWhole } from '../system/files.ts';
 import type * as Text from '../system/text.ts';
 import { type HeaderEdit, parseHeader } from './headers.ts';
 
-/** Headers as they were given, or a file of them. That is read for each attempt, so that a hook can renew a token. */
-export type HeaderSource = { readonly edits: readonly HeaderEdit[] } | { readonly path: string };
+/** Headers as they were given, a file of them, or a token. The last two are read for each attempt, so they can be renewed. */
+export type HeaderSource =
+  { readonly edits: readonly HeaderEdit[] } | { readonly path: string } | { readonly bearer: string };
 
 /** Throws BadValue. */
 export function readHeaderFile(path: string): HeaderEdit[] {
@@ -20,7 +21,10 @@ export function readHeaderFile(path: string): HeaderEdit[] {
 
 export function headersNow(sources: readonly HeaderSource[]): HeaderEdit[] {
   try {
-    return sources.flatMap((source) => ('path' in source ? readHeaderFile(source.path) : source.edits));
+    return sources.flatMap((source): readonly HeaderEdit[] => {
+      if ('bearer' in source) return [['Authorization', `Bearer ${source.bearer}`]];
+      return 'path' in source ? readHeaderFile(source.path) : source.edits;
+    });
   } catch (error) {
     throw error instanceof BadValue ? new UsageError([error.message]) : error;
   }

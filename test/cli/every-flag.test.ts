@@ -104,6 +104,7 @@ const ROWS = [
   ['http «--http2-prior-knowledge» $HTTP2', 'GET / 2.0'],
   ["http «--header 'X-A: b'» $HTTP", 'x-a: b'],
   ['http «--insecure» $HTTPS', 'GET /'],
+  ["http -v «--token-command 'echo t'» $HTTP", 'Authorization: '],
   ['http «--cacert cert.pem» $HTTPS', 'GET /'],
   ['http -k «--cert both.pem» $HTTPS', 'client test'],
   ['http -k --cert cert.pem «--key key.pem» $HTTPS', 'client test'],

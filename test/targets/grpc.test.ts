@@ -50,6 +50,12 @@ describe.concurrent('grpc', () => {
     expect(server.calls.map(({ request }) => request.big_number)).toEqual(Array(3).fill('9007199254740993'));
   });
 
+  test('--token-command runs again after UNAUTHENTICATED', async ({ box, defer }) => {
+    const { address, calls } = defer(await startGrpcServer({ failures: [16] }));
+    const { status } = await box.retryctl(grpc(address, '--token-command', 'echo >>runs; echo t$(wc -l <runs)'));
+    expect([status, ...calls.map(({ metadata }) => metadata.authorization)]).toEqual([0, 'Bearer t1', 'Bearer t2']);
+  });
+
   test('a failure exits with 64 + its code, and shows its message', async ({ box, defer }) => {
     const server = defer(await startGrpcServer({ failures: [14, 5] }));
     const result = await box.retryctl(grpc(server.address, '--profile', 'gateway', '--events', 'events'));

@@ -83,7 +83,7 @@ export async function main(args: GrpcArguments): Promise<number> {
   const host = flags.authority ?? (channel?.transport.socketPath === undefined ? undefined : 'localhost');
   const hostHeader = (host && problems.guard(() => [checkHeader('host', host)], args.usesOf('authority').at(-1))) || [];
   const headers = readHeaderFlags(args);
-  const { maxRetryAfter, verbose } = flags;
+  const { maxRetryAfter, tokenCommand, verbose } = flags;
   if (!channel || !name || !json) throw problems.toError();
   const job = finishJob(args, {
     ...shared,
@@ -94,6 +94,7 @@ export async function main(args: GrpcArguments): Promise<number> {
     headers,
     hostHeader,
     maxRetryAfter,
+    tokenCommand,
     verbose,
   });
   return statusOfRun(await runCall(job, args.messages));

@@ -52,6 +52,7 @@ export async function main(args: HttpArguments): Promise<number> {
     ...shared,
     request,
     maxRetryAfter: flags.maxRetryAfter,
+    tokenCommand: flags.tokenCommand,
     transport: await readHttpTransport(args, sample?.url, isSchedulers),
     followRedirects: flags.location || isSchedulers,
     keepsMethod: flags.request !== undefined,

@@ -56,6 +56,7 @@ export async function main(args: WaitArguments): Promise<number> {
     user: flags.user,
     followRedirects: flags.location,
     maxRetryAfter: flags.maxRetryAfter,
+    tokenCommand: flags.tokenCommand,
   });
   return (await runWait(job, args.messages)) ? 0 : EXIT_NEVER_CAME;
 }

@@ -73,8 +73,9 @@ function defaultFile(): Use {
 }
 
 function skippedInDefaultFile({ notFromDefaultFile = [] }: Subcommand): readonly string[] {
-  // A retryctl in the --before-retry script would otherwise run that script in turn, without end.
-  return process.env.RETRYCTL_WAIT ? [...notFromDefaultFile, 'beforeRetry'] : notFromDefaultFile;
+  // A retryctl in one of these scripts would otherwise run that script in turn, without end.
+  const { RETRYCTL_WAIT: isInHook, RETRYCTL_MAKING_TOKEN: isInTokenCommand } = process.env;
+  return [...notFromDefaultFile, ...(isInHook ? ['beforeRetry'] : []), ...(isInTokenCommand ? ['tokenCommand'] : [])];
 }
 
 /** A message about several flags, or about a file that a flag names, has no line of its own. */

@@ -12,7 +12,7 @@ export const REQUEST_RETRY_FLAGS = under('What is retried', {
   ...CONDITION_FLAGS,
   maxRetryAfter: withDefault('5m', {
     value: 'time',
-    help: 'give up if Retry-After asks for more',
+    help: 'the longest wait for a server that asks for one, or is down',
     parse: parseDuration,
   }),
 });
@@ -32,6 +32,7 @@ export const CONNECTION_FLAGS = {
     brief: "send this header: 'Name: value'",
     parse: String,
   }),
+  tokenCommand: text({ value: 'script', help: 'prints a bearer token; it runs again after a 401' }),
   insecure: toggle({ short: '-k', help: "do not verify the server's certificate" }),
   cacert: pemFile('CERTIFICATE', 'trust only these authorities (PEM)'),
   cert: pemFile('CERTIFICATE', 'a client certificate (PEM)'),

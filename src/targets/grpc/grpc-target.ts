@@ -47,6 +47,7 @@ export class GrpcTarget implements Target {
   constructor(
     readonly settings: GrpcSettings,
     readonly notifier: Notifier,
+    readonly token: readonly HeaderSource[] = [],
   ) {
     this.#prepared = settings.prepared;
   }
@@ -77,7 +78,7 @@ export class GrpcTarget implements Target {
   }
 
   async attempt(_number: number, abort: AttemptAbort, deadline: Deadline | undefined): Promise<Attempt> {
-    const headers = metadataOf(this.settings.hostHeader, this.settings.headers);
+    const headers = metadataOf(this.settings.hostHeader, this.settings.headers, this.token);
     const request = { target: '', headers, bodyText: this.settings.json.text };
     this.#output = '';
     const result = await this.#call({ ...this.settings.channel, headers, abort, deadline }).catch((error: unknown) => {

@@ -24,5 +24,9 @@ function encodeBinaryMetadata([name, value]: Header): Header {
 }
 
 /** One attempt's headers. */
-export const metadataOf = (defaults: readonly Header[], own: readonly HeaderSource[]): Header[] =>
-  layerHeaders([USER_AGENT], PROTOCOL_HEADERS, defaults, headersNow(own)).map(encodeBinaryMetadata);
+export const metadataOf = (
+  defaults: readonly Header[],
+  own: readonly HeaderSource[],
+  token: readonly HeaderSource[],
+): Header[] =>
+  layerHeaders([USER_AGENT], PROTOCOL_HEADERS, defaults, headersNow(own), headersNow(token)).map(encodeBinaryMetadata);

@@ -37,7 +37,7 @@ export interface RequestTemplate {
 
 export interface RequestMaker extends Address {
   /** Called for each run of attempts. What it returns is called for each attempt. */
-  readonly startRun: (idempotencyKey?: () => string) => () => Request;
+  readonly startRun: (token: readonly HeaderSource[], idempotencyKey?: () => string) => () => Request;
 }
 
 /** What Cloud Scheduler adds to each attempt of the run that is due at `time`. */
@@ -78,12 +78,12 @@ export async function requestFor(template: RequestTemplate, item: ItemData = { t
   const fromUrl: Header[] = authorization ? [['Authorization', authorization]] : [];
   // It has the user's own type in it, and the boundary.
   const formType: Header[] = template.body?.kind === 'form' ? [['Content-Type', template.body.type ?? '']] : [];
-  const startRun: RequestMaker['startRun'] = (makeKey = () => randomUUID()) => {
+  const startRun: RequestMaker['startRun'] = (token, makeKey = () => randomUUID()) => {
     const hasKey = schedulerJob === undefined && !isIdempotent({ method });
     const key: Header[] = hasKey ? [['Idempotency-Key', makeKey()]] : [];
     const scheduler = schedulerJob === undefined ? [] : schedulerHeaders(schedulerJob, new Date());
     const fixed = layerHeaders(key, template.defaultHeaders, scheduler, fromUrl, template.flagHeaders);
-    const headers = (): Header[] => layerHeaders(fixed, headersNow(ownHeaders), formType);
+    const headers = (): Header[] => layerHeaders(fixed, headersNow(ownHeaders), headersNow(token), formType);
     return () => ({ url, target, method, body, isHarmlessTwice, headers: headers() });
   };
   return { url, target, startRun };

@@ -14,7 +14,8 @@ export function judged(
 ): Attempt {
   const verdict = { result };
   if (result === 'succeeded') {
-    return { outcome: description.outcome, summary: description.summary, verdict, exitStatus: 0 };
+    const { outcome, summary, answer } = description;
+    return { outcome, summary, answer, verdict, exitStatus: 0 };
   }
   if (remark === undefined) return { ...description, verdict };
   const shown = hide(remark);

@@ -6,7 +6,7 @@ import { judgeRequest } from '../../policy/judge-request.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { hasOutputConditions, type Judgement, NO_OUTPUT, type SuccessRules } from '../../policy/success.ts';
 import { type RequestFailure, TooLarge } from '../../transport/failure.ts';
-import { retryAfterOf } from '../../transport/retry-after.ts';
+import { quotaWaitOf, statedWaitOf } from '../../transport/retry-after.ts';
 import { hideSecrets, type Sent } from '../../transport/secrets.ts';
 import { Examiner, SLOW_PATTERN } from '../output/examiner.ts';
 import { judged } from '../output/judged.ts';
@@ -38,9 +38,12 @@ function pushbackOf({ 'grpc-retry-pushback-ms': value }: IncomingHttpHeaders): N
   return /^\d+$/.test(String(value)) ? BigInt(String(value)) * MILLISECOND : 'stop';
 }
 
-function describeRequest(asked: Nanos | 'stop' | undefined, isPushback: boolean): string {
+function describeRequest(asked: Nanos | 'stop' | undefined, headers: IncomingHttpHeaders): string {
   if (asked === 'stop') return ', and the server asks for no retry';
-  return asked ? `, ${isPushback ? 'pushback' : 'Retry-After'} ${formatDuration(asked)}` : '';
+  if (!asked) return '';
+  if ('grpc-retry-pushback-ms' in headers) return `, pushback ${formatDuration(asked)}`;
+  const isRetryAfter = 'retry-after' in headers || 'retry-after-ms' in headers;
+  return `, ${isRetryAfter ? 'Retry-After' : 'quota used up for'} ${formatDuration(asked)}`;
 }
 
 /** The one judgement of a request, whatever its protocol. The secrets in `request` are masked. */
@@ -51,12 +54,12 @@ export async function attemptOf(
   abort: AbortSignal,
 ): Promise<Attempt> {
   const { exitStatus, headers = {}, isTooLarge } = result;
+  const { status, breakage, permanent } = result.outcome;
   const examiner = new Examiner(rules.success, () => abort);
   const outputMatters = exitStatus === 0 ? hasOutputConditions(rules.success) : examiner.needsOutput;
   const output = outputMatters ? await examiner.examineAll(result.output ?? []) : NO_OUTPUT;
 
-  const pushback = pushbackOf(headers);
-  const wish = pushback ?? retryAfterOf(headers, Date.now());
+  const wish = pushbackOf(headers) ?? statedWaitOf(status, headers, Date.now());
   const outcome = {
     ...result.outcome,
     forbidsRetry: wish === 'stop',
@@ -67,11 +70,24 @@ export async function attemptOf(
   const judgement: Judgement = isUndecided
     ? { result: 'retryable', isUnmet: true, remark: SLOW_PATTERN }
     : judgeRequest(rules.policy, outcome, rules.success, output);
-  const summary = result.summary + describeRequest(wish, pushback !== undefined);
+  const summary = result.summary + describeRequest(wish, headers);
   const explainsStop = outcome.permanent || outcome.forbidsRetry;
-  const description = { outcome: nameOutcome(outcome), summary, exitStatus, explainsStop, report: 'always' } as const;
+  const asked = typeof wish === 'bigint' ? wish : undefined;
+  const answer = {
+    status,
+    hasConnected: status !== undefined || !(permanent || breakage === 'connect-failure'),
+    wait: judgement.result === 'succeeded' ? quotaWaitOf(headers, Date.now()) : asked,
+  };
+  const description = {
+    outcome: nameOutcome(outcome),
+    summary,
+    exitStatus,
+    explainsStop,
+    answer,
+    report: 'always',
+  } as const;
   const attempt = judged(description, judgement, (text) => hideSecrets(text, request));
   if (judgement.result === 'succeeded') return attempt;
-  const retryAfter = typeof wish === 'bigint' ? { asked: wish, allowed: rules.maxRetryAfter } : undefined;
+  const retryAfter = asked === undefined ? undefined : { asked, allowed: rules.maxRetryAfter };
   return { ...attempt, verdict: { result: isTooLarge ? 'buffer-exceeded' : judgement.result, retryAfter } };
 }
