@@ -1,11 +1,14 @@
 import { whenAborted } from '../common/abort.ts';
 import { systemClock } from '../common/clock.ts';
+import type { Nanos } from '../common/duration.ts';
 import { lazily } from '../common/lazily.ts';
 import { BadValue } from '../common/problems.ts';
 import { countOf } from '../common/words.ts';
 import type { Observer, Step } from '../engine/retry.ts';
 import type { Attempt } from '../engine/target.ts';
 import { randomSeed, seededDraw } from '../policy/jitter.ts';
+import type { Policy } from '../policy/policy.ts';
+import { Timeline } from '../policy/timeline.ts';
 import type { Messages } from '../report/messages.ts';
 import { Status } from '../report/run/status-lines.ts';
 import { type Job, type JobContext, startJob } from '../runner/job.ts';
@@ -23,16 +26,17 @@ import { ItemAccounts } from './item-accounts.ts';
 import type { ItemKind } from './item-kind.ts';
 import { ItemLoop, type LoopOptions } from './item-loop.ts';
 import { ItemReader } from './item-reader.ts';
-import type { ItemResult } from './item-result.ts';
+import { type ItemResult, SERVER_GIVEN_UP } from './item-result.ts';
 import { ItemSplitter, PLAIN_LINES, type Separator } from './item-splitter.ts';
 import { ItemStatus } from './item-status.ts';
 import type { Item, ItemFormat } from './item.ts';
 import { jobsWithinFileLimit } from './open-files.ts';
-import { showProgress } from './progress.ts';
+import { hasProgressLine, showProgress } from './progress.ts';
 import { nameOfJob, ResultsFile } from './results/results-file.ts';
 import { recordOf } from './results/write-record.ts';
 import { SharedOutput } from './shared-output.ts';
 import { summaryOf } from './tally.ts';
+import type { Patience } from './turns/origin.ts';
 
 export interface BatchSettings {
   readonly separator: Separator;
@@ -75,6 +79,11 @@ async function formatFor({ format, placeholders }: BatchSettings): Promise<ItemF
     : new (await import('./row-items.ts')).RowItems(format, placeholders);
 }
 
+const patienceFor = (policy: Policy, longestWait: Nanos = 0n): Patience => ({
+  longestWait,
+  ifNeverConnected: new Timeline(policy).totals()?.time ?? longestWait,
+});
+
 /** One use of `--each`. */
 export class Batch {
   /** For what is about no one item. */
@@ -85,6 +94,7 @@ export class Batch {
   readonly #spaces = new SharedSpaces();
   readonly #accounts: ItemAccounts;
   readonly #jobName = lazily(() => nameOfJob(this.settings.identity));
+  readonly #hasProgressLine = hasProgressLine();
   #failures = 0;
 
   static async open(job: Job, settings: BatchSettings, messages: Messages): Promise<Batch> {
@@ -113,8 +123,8 @@ export class Batch {
     }
   }
 
-  #messagesAbout({ text }: Item, kind: ItemKind): Messages {
-    return this.status.messages.with({ subject: () => shortened(kind.nameOf(text)) });
+  #messagesAbout({ text, line }: Item, kind: ItemKind): Messages {
+    return this.status.messages.with({ subject: () => `line ${line}: ${shortened(kind.nameOf(text))}` });
   }
 
   /** Attempts that are running may finish, but no other would fare better. */
@@ -132,6 +142,7 @@ export class Batch {
     return async (item, index) => {
       if (item.problem) throw new BadValue(item.problem);
       const notifier = new ItemStatus(job, this.#messagesAbout(item, kind), job.quiet);
+      notifier.showsRetries = !this.#hasProgressLine;
       const work = await kind.begin(item, { jobs, supervision, notifier, makeSpool, makeStderr, toStdout });
       const observers: Observer[] = [notifier, { finished: this.#stopIfCannotStart }];
       if (events) observers.push(events.with({ item: kind.nameOf(item.text) }));
@@ -162,13 +173,17 @@ export class Batch {
       mustFinish: kind.mustFinish === true,
       jobs,
       rate: settings.rate,
+      patience: patienceFor(this.job.policy, kind.longestWait),
+      onGivenUp: (origin, why) => this.status.messages.say('red', `${origin} ${why}; its other items are not sent`),
       isOrdered: settings.isOrdered && (printsRecords || printsOutput),
       next: () => this.#accounts.take(stop.reading.signal),
       outputInMemory: () => this.#spaces.bytesInMemory,
       begin: this.#beginner(kind, context, jobs),
       settle: (result) => {
         const { item, state, error, last } = result;
-        if (error) this.#messagesAbout(item, kind).say('red', last ? error : `not sent: ${error}`);
+        if (error && error !== SERVER_GIVEN_UP) {
+          this.#messagesAbout(item, kind).say('red', last ? error : `not sent: ${error}`);
+        }
         if (hasRecord(result)) results?.add(result);
         if (state !== 'failed' || (this.#failures += 1) < settings.maxFailures) return;
         stop.reading.abort();
@@ -208,8 +223,10 @@ export class Batch {
     const loop = this.#makeLoop(kind, context);
     if (isTerminal(STDIN)) this.status.note('type an item on each line, and then Ctrl-D');
     stop.listenTo(interrupts, () => {
-      if (!kind.mustFinish || loop.running === 0) return;
-      this.status.note(`giving ${countOf(loop.running, 'request')} 10s to finish; another signal ends that at once`);
+      if (!kind.mustFinish || loop.queue.running === 0) return;
+      this.status.note(
+        `giving ${countOf(loop.queue.running, 'request')} 10s to finish; another signal ends that at once`,
+      );
     });
     whenAborted(interrupts.signal, () => whenStalled(() => this.#output.abandonBusyStreams()));
     process.once('exit', () => {
@@ -217,7 +234,8 @@ export class Batch {
       this.#guarded(() => this.#accounts.close('signal'));
     });
 
-    const stopProgress = this.job.quiet ? undefined : showProgress(this.#output, this.#accounts, loop);
+    const stopProgress =
+      this.#hasProgressLine && !this.job.quiet ? showProgress(this.#output, this.#accounts, loop) : undefined;
     await platform()
       .whileStartingMany(() => loop.run())
       .catch((error: unknown) => (stop.cause ??= { error }));

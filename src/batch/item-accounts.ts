@@ -7,9 +7,25 @@ import type { Item } from './item.ts';
 import type { ResultsFile } from './results/results-file.ts';
 import type { Tally } from './tally.ts';
 
+/** It follows a count in the summary. */
+function causeOf({ last, error, isCarriedOut }: ItemResult): string {
+  if (!last) return isCarriedOut ? 'in an earlier run' : 'not sent';
+  if (error) return 'not delivered';
+  const { outcome, answer } = last.attempt;
+  return /^\d/.test(outcome) ? `with ${answer ? 'HTTP' : 'exit'} ${outcome}` : `with ${outcome}`;
+}
+
 /** Accounts for every item that is taken from the input: it is done, or goes in the `--failed-items` file. */
 export class ItemAccounts {
-  readonly tally: Tally = { taken: 0, succeeded: 0, failed: 0, unfinished: 0, carriedOut: 0, doneBefore: 0 };
+  readonly tally: Tally = {
+    taken: 0,
+    succeeded: 0,
+    failed: 0,
+    unfinished: 0,
+    carriedOut: 0,
+    doneBefore: 0,
+    causes: new Map(),
+  };
   #isClosed = false;
   /** A list that lacks an item must not replace the old one. */
   #isListWhole = true;
@@ -37,8 +53,13 @@ export class ItemAccounts {
     }
   }
 
-  record({ item, state, isCarriedOut }: ItemResult): void {
+  record(result: ItemResult): void {
+    const { item, state, isCarriedOut } = result;
     this.tally[state] += 1;
+    if (state === 'failed') {
+      const cause = causeOf(result);
+      this.tally.causes.set(cause, (this.tally.causes.get(cause) ?? 0) + 1);
+    }
     if (state === 'succeeded') return;
     try {
       if (isCarriedOut) this.tally.carriedOut += 1;

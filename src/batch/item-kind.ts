@@ -1,4 +1,5 @@
 // What `run` and `http` each supply for `--each`.
+import type { Nanos } from '../common/duration.ts';
 import type { Notifier } from '../common/notifier.ts';
 import type { Spool } from '../system/spool/spool.ts';
 import type { StderrLines } from '../targets/command/stderr-lines.ts';
@@ -24,6 +25,8 @@ export interface ItemKind {
   /** The item as messages and events name it. */
   readonly nameOf: (item: string) => string;
   readonly filesPerJob: number;
+  /** For a server that asks for a pause, or is down. */
+  readonly longestWait?: Nanos;
   /** The outputs go to files of their own, so that none need wait for its turn. */
   readonly savesFiles?: boolean;
   /** An attempt that was cut short might have been carried out, so a signal leaves it time to finish. */

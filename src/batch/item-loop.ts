@@ -2,9 +2,9 @@ import { whenAborted } from '../common/abort.ts';
 import { BadValue } from '../common/problems.ts';
 import { type Observer, retry, type RetryOptions, type Step } from '../engine/retry.ts';
 import type { Attempt, AttemptAbort, Deadline, ItemTarget } from '../engine/target.ts';
-import { AttemptQueue, type QueueEntry } from './attempt-queue.ts';
-import type { ItemResult } from './item-result.ts';
+import { type ItemResult, SERVER_GIVEN_UP } from './item-result.ts';
 import type { Item } from './item.ts';
+import { AttemptQueue, type QueueEntry, type QueueOptions } from './turns/attempt-queue.ts';
 
 /** What an item's attempts are made on. */
 export interface ItemWork extends Pick<ItemResult, 'output' | 'file'> {
@@ -16,10 +16,7 @@ export interface ItemWork extends Pick<ItemResult, 'output' | 'file'> {
 
 export type ItemRun = ItemWork & Pick<RetryOptions, 'draw' | 'observers' | 'beforeRetry'>;
 
-export interface LoopOptions extends Pick<RetryOptions, 'policy' | 'clock' | 'interrupt'> {
-  readonly jobs: number;
-  /** Attempts a second. */
-  readonly rate: number | undefined;
+export interface LoopOptions extends Pick<RetryOptions, 'policy' | 'interrupt'>, QueueOptions {
   readonly isOrdered: boolean;
   /** Resolves to undefined at the end of the input, and after an interrupt. */
   readonly next: () => Promise<Item | undefined>;
@@ -42,17 +39,20 @@ export interface LoopOptions extends Pick<RetryOptions, 'policy' | 'clock' | 'in
   readonly fail: (error: unknown) => void;
 }
 
-const PAUSE_TOO_LONG = 'its server asks for a longer pause than --max-retry-after allows';
-
-/** The most items that are begun and not yet delivered, and their size in all, unless there are more jobs than that. */
-const WINDOW = { items: 1000, size: 16 << 20 };
+/**
+ * The most items that are begun and not yet delivered, and their size in all, unless there are more jobs than that.
+ * Requests are quick, so many can end while one waits for its retry. Of those that have not ended, each origin may have `items`.
+ */
+const WINDOW = { items: 1000, requests: 10_000, size: 16 << 20 };
+/** What is beyond this of an output is in a file. */
+const OUTPUT_IN_MEMORY = 1 << 14;
 
 /** Gives each item its own run of attempts, a few attempts at a time. */
 export class ItemLoop {
   /** How many items have ended, and wait for earlier ones. */
   awaitingDelivery = 0;
+  readonly queue: AttemptQueue;
   readonly #options: LoopOptions;
-  readonly #queue: AttemptQueue;
   readonly #open = { items: 0, size: 0 };
   /** The items that have not ended, each with its target once it has one. */
   readonly #unended = new Map<Item, ItemTarget | undefined>();
@@ -61,12 +61,7 @@ export class ItemLoop {
 
   constructor(options: LoopOptions) {
     this.#options = options;
-    this.#queue = new AttemptQueue(options.clock, options.jobs, options.rate);
-  }
-
-  /** How many attempts are running. */
-  get running(): number {
-    return this.#queue.running;
+    this.queue = new AttemptQueue(options);
   }
 
   #attemptToEnd(target: ItemTarget, number: number, deadline: Deadline | undefined): Promise<Attempt> {
@@ -81,11 +76,11 @@ export class ItemLoop {
 
   #retry({ target, draw, observers, beforeRetry }: ItemRun, entry: QueueEntry): Promise<Step> {
     const { policy, clock, interrupt, mustFinish } = this.#options;
-    const queue = this.#queue;
-    const heedServer = ({ attempt: { verdict } }: Step): void => {
-      if (verdict.retryAfter) queue.pause(entry, verdict.retryAfter);
+    const { queue } = this;
+    const scheduler: Observer = {
+      attempted: ({ attempt, decision }) => queue.report(entry, attempt.answer, decision.stop !== null),
+      sleeping: () => queue.leave(entry),
     };
-    const scheduler: Observer = { attempted: heedServer, sleeping: () => queue.leave(entry) };
     const attempt: ItemTarget['attempt'] = async (number, abort, deadline) => {
       const made = await (mustFinish
         ? this.#attemptToEnd(target, number, deadline)
@@ -96,7 +91,7 @@ export class ItemLoop {
     const waitForTurn: RetryOptions['waitForTurn'] = async (abort) => {
       const turn = queue.take(entry);
       const refusal = await turn.finally(whenAborted(abort, () => queue.leave(entry)));
-      return refusal === 'retry-after-too-long' ? refusal : null;
+      return refusal === 'server-given-up' ? refusal : null;
     };
     return retry(
       { attempt },
@@ -114,9 +109,9 @@ export class ItemLoop {
   async #makeAttempts(item: Item, run: ItemRun, entry: QueueEntry): Promise<ItemResult> {
     const { target, file } = run;
     this.#unended.set(item, target);
-    const refusal = this.#options.interrupt.aborted || !this.#beginsMore ? 'cancelled' : await this.#queue.take(entry);
+    const refusal = this.#options.interrupt.aborted || !this.#beginsMore ? 'cancelled' : await this.queue.take(entry);
     if (refusal === 'cancelled') return { item, state: 'unfinished' };
-    if (refusal) return { item, state: 'failed', error: PAUSE_TOO_LONG };
+    if (refusal) return { item, state: 'failed', error: SERVER_GIVEN_UP };
     const last = await this.#retry(run, entry);
     const isSuccess = last.attempt.verdict.result === 'succeeded';
     const ended = { item, last, file, isCarriedOut: target.isCarriedOut };
@@ -133,6 +128,16 @@ export class ItemLoop {
     };
   }
 
+  async #awaitDelivery({ output }: ItemResult, earlier: Promise<void> | undefined): Promise<void> {
+    const size = this.queue.origins > 0 ? Math.min(output?.size ?? 0, OUTPUT_IN_MEMORY) : 0;
+    this.awaitingDelivery += 1;
+    this.#open.size += size;
+    this.#onClose?.();
+    await earlier;
+    this.awaitingDelivery -= 1;
+    this.#open.size -= size;
+  }
+
   /** `earlier` resolves when it is this item's turn to be delivered. */
   async #conclude(
     item: Item,
@@ -146,12 +151,10 @@ export class ItemLoop {
       try {
         settle(result);
       } finally {
-        if (entry) this.#queue.leave(entry);
+        if (entry) this.queue.leave(entry);
       }
       if (!isDelivered(result)) return result;
-      this.awaitingDelivery += 1;
-      await earlier;
-      this.awaitingDelivery -= 1;
+      await this.#awaitDelivery(result, earlier);
       await deliver(result);
       return result;
     } catch (error) {
@@ -165,7 +168,7 @@ export class ItemLoop {
     const failed = (error: unknown): ItemResult => this.#resultOfError(item, error);
     const run = await this.#options.begin(item, index).catch(failed);
     if (!('target' in run)) return [this.#conclude(item, { item, state: 'succeeded', ...run }, undefined, earlier)];
-    const entry = { index, origin: run.origin };
+    const entry = { index, origin: run.origin, turnsTaken: 0 };
     const ended = this.#conclude(item, this.#makeAttempts(item, run, entry).catch(failed), entry, earlier);
     return [ended.finally(() => [run.target.close(), run.failedOutput?.clear()])];
   }
@@ -173,13 +176,18 @@ export class ItemLoop {
   /** Starts no item that has had no attempt yet. */
   beginNoMore(): void {
     this.#beginsMore = false;
-    this.#queue.cancel(({ hasStarted }) => !hasStarted);
+    this.queue.cancel(({ turnsTaken }) => turnsTaken === 0);
   }
 
   get #isFull(): boolean {
     const { items, size } = this.#open;
     const { jobs, outputInMemory } = this.#options;
-    return items >= jobs && (items >= WINDOW.items || size + (outputInMemory?.() ?? 0) >= WINDOW.size);
+    const { origins } = this.queue;
+    const hasTooMany =
+      origins === 0
+        ? items >= WINDOW.items
+        : items >= WINDOW.requests || items - this.awaitingDelivery >= WINDOW.items * origins;
+    return items >= jobs && (hasTooMany || size + (outputInMemory?.() ?? 0) >= WINDOW.size);
   }
 
   #someItemCloses(): Promise<void> {
@@ -206,7 +214,7 @@ export class ItemLoop {
       const [ended] = await this.#start(item, index, earlier);
       const closed = this.#follow(item, ended, earlier);
       if (isOrdered) earlier = closed;
-      await this.#queue.whenIdle();
+      await this.queue.whenIdle();
       while (this.#isFull) await this.#someItemCloses();
     }
   }
@@ -220,7 +228,7 @@ export class ItemLoop {
 
   /** Resolves when every item that was taken has ended. */
   async run(): Promise<void> {
-    const stopWatching = whenAborted(this.#options.interrupt, () => this.#queue.cancel(() => true));
+    const stopWatching = whenAborted(this.#options.interrupt, () => this.queue.cancel(() => true));
     try {
       await this.#takeItems();
     } finally {

@@ -18,3 +18,6 @@ export interface ItemResult {
   /** A server has done what must not be asked of it twice. */
   readonly isCarriedOut?: boolean | undefined;
 }
+
+/** The `error` of an item that was not sent. One message speaks for all of those. */
+export const SERVER_GIVEN_UP = 'its server had been given up';

@@ -1,6 +1,7 @@
 // `http --each`.
 import { BadValue } from '../common/problems.ts';
 import type { Messages } from '../report/messages.ts';
+import { type BearerToken, bearerToken } from '../runner/bearer-token.ts';
 import { type HttpJob, settingsOf } from '../runner/http-job.ts';
 import { keepHeapSmall } from '../system/v8-settings.ts';
 import { held } from '../targets/http/destination.ts';
@@ -8,6 +9,7 @@ import { HttpTarget } from '../targets/http/http-target.ts';
 import { requestFor, type RequestTemplate } from '../targets/http/request-template.ts';
 import { asPath, folderOf } from '../targets/placeholders/contexts.ts';
 import { outlineOf } from '../targets/placeholders/template.ts';
+import { CURL } from '../transport/failure.ts';
 import { IdleSockets } from '../transport/idle-sockets.ts';
 import { allowLookupsAtOnce } from '../transport/lookup.ts';
 import { remoteName } from '../transport/request-target.ts';
@@ -47,9 +49,11 @@ export async function runRequests(job: HttpJob, settings: BatchSettings, message
   const files = job.isDownload
     ? new SavedFiles(folderOf(job.itemPaths ?? []), job.ifExists, results, settings.ownPaths)
     : undefined;
+  let token: BearerToken | undefined;
   let idleSockets: IdleSockets | undefined;
 
-  const begin: ItemKind['begin'] = async (item, { jobs, notifier, makeSpool }) => {
+  const begin: ItemKind['begin'] = async (item, { jobs, supervision, notifier, makeSpool }) => {
+    token ??= bearerToken(job.tokenCommand, supervision, CURL.timeout);
     const { url, target, startRun } = await requestFor(job.request, item);
     const file = files && pathFor(job, item, target);
     const output = files ? undefined : makeSpool();
@@ -57,7 +61,7 @@ export async function runRequests(job: HttpJob, settings: BatchSettings, message
     if (!destination) return { file };
     idleSockets ??= new IdleSockets(jobs);
     const failedOutput = hasRecords ? makeSpool() : undefined;
-    const makeRequest = startRun(results && (() => results.keyOf(item)));
+    const makeRequest = startRun(token.headers, results && (() => results.keyOf(item)));
     const run = {
       destination,
       failedOutput,
@@ -66,7 +70,7 @@ export async function runRequests(job: HttpJob, settings: BatchSettings, message
       makeRequest,
       endsJsonInNewline: !files && !hasRecords,
     };
-    return { target: new HttpTarget(httpSettings, run), origin: url.origin, output, failedOutput, file };
+    return { target: token.guard(new HttpTarget(httpSettings, run)), origin: url.origin, output, failedOutput, file };
   };
   const nameOf = itemNamer(placesOfItem(job.request), /\{}/g);
   return batch
@@ -74,6 +78,7 @@ export async function runRequests(job: HttpJob, settings: BatchSettings, message
       begin,
       nameOf,
       filesPerJob: FILES_PER_REQUEST,
+      longestWait: job.maxRetryAfter,
       savesFiles: job.isDownload,
       mustFinish: !isIdempotent(job.request),
     })

@@ -1,7 +1,5 @@
-import { formatRounded, type Nanos, SECOND } from '../common/duration.ts';
 import { quote } from '../common/problems.ts';
 import { countOf, groupDigits, listWords } from '../common/words.ts';
-import type { ItemLoop } from './item-loop.ts';
 
 export interface Tally {
   taken: number;
@@ -13,30 +11,12 @@ export interface Tally {
   carriedOut: number;
   /** They had an `ok` record, and are not among those that succeeded. */
   doneBefore: number;
+  /** How many have failed for each cause. */
+  readonly causes: Map<string, number>;
 }
 
-const counts = (parts: readonly (readonly [number, string])[]): string[] =>
+export const counts = (parts: readonly (readonly [number, string])[]): string[] =>
   parts.filter(([count], index) => index === 0 || count > 0).map(([count, what]) => `${groupDigits(count)} ${what}`);
-
-/** `shareTaken` is how much of the input has been taken, from 0 to 1, if its size is known. */
-export function progressLine(
-  tally: Tally,
-  { running, awaitingDelivery }: Pick<ItemLoop, 'running' | 'awaitingDelivery'>,
-  elapsed: Nanos,
-  shareTaken: number | undefined,
-): string {
-  const { taken, failed, unfinished } = tally;
-  const succeeded = tally.succeeded + tally.doneBefore;
-  const ended = succeeded + awaitingDelivery + failed + unfinished;
-  const parts = counts([
-    [succeeded + awaitingDelivery, 'done'],
-    [failed, 'failed'],
-    [running, 'running'],
-    [taken - ended - running, 'waiting'],
-  ]);
-  const share = shareTaken === undefined || taken === 0 ? '' : `${Math.floor((100 * shareTaken * ended) / taken)}%: `;
-  return `${share}${parts.join(', ')}, in ${formatRounded((elapsed / SECOND) * SECOND)}`;
-}
 
 export interface Ending {
   /** Something ended the whole run. */
@@ -60,16 +40,30 @@ function whatIsLeft(
   return `${quote(listedIn)} lists ${isAllFailures ? pronoun : countOf(left, 'item')}`;
 }
 
+const MOST_CAUSES = 5;
+
+function describeCauses({ causes }: Tally): string {
+  const sorted = [...causes].toSorted(([, a], [, b]) => b - a);
+  const others = sorted.slice(MOST_CAUSES).reduce((sum, [, count]) => sum + count, 0);
+  const parts = counts([
+    ...sorted.slice(0, MOST_CAUSES).map(([cause, count]) => [count, cause] as const),
+    [others, 'other'],
+  ]);
+  return causes.size > 0 ? ` (${parts.join(', ')})` : '';
+}
+
 export function summaryOf(tally: Tally, ending: Ending): string {
   const { taken, succeeded, failed, unfinished, carriedOut, doneBefore } = tally;
   const { wasStopped, isInputLeft, recordedIn = '' } = ending;
   const parts = counts([
     [succeeded, 'succeeded'],
-    [failed, 'failed'],
+    [failed, `failed${describeCauses(tally)}`],
     [unfinished, 'did not finish'],
   ]);
   const whole =
-    failed > 0 ? `${groupDigits(failed)} of ${countOf(taken, 'item')} failed` : `${countOf(taken, 'item')} done`;
+    failed > 0
+      ? `${groupDigits(failed)} of ${countOf(taken, 'item')} failed${describeCauses(tally)}`
+      : `${countOf(taken, 'item')} done`;
   return [
     wasStopped ? `stopped early: ${listWords(parts, 'and')}` : whole,
     carriedOut > 0 && `the server carried out ${groupDigits(carriedOut)} of those, which must not be sent again`,

@@ -1,9 +1,12 @@
-import type { Clock } from '../common/clock.ts';
-import { longer, MILLISECOND, type Nanos, SECOND, shorter } from '../common/duration.ts';
-import type { Verdict } from '../policy/decide.ts';
+import type { Clock } from '../../common/clock.ts';
+import { type Nanos, shorter } from '../../common/duration.ts';
+import type { Answer } from '../../engine/target.ts';
+import { FixedRate } from './fixed-rate.ts';
+import { type Delay, Origin, type Patience } from './origin.ts';
+import type { Sending } from './pacer.ts';
 
 /** Why an attempt does not get its turn. */
-export type Refusal = 'cancelled' | 'retry-after-too-long';
+export type Refusal = 'cancelled' | 'server-given-up';
 
 /** One item's place in the queue. */
 export interface QueueEntry {
@@ -11,121 +14,170 @@ export interface QueueEntry {
   readonly index: number;
   /** The server that it asks, if it is known. */
   readonly origin: string | undefined;
-  /** It has had a turn. */
-  hasStarted?: boolean;
+  turnsTaken: number;
 }
 
-interface Pause {
-  readonly until: Nanos;
-  /** The server asks for more than may be waited. */
-  readonly isTooLong: boolean;
+export interface QueueOptions {
+  readonly clock: Clock;
+  readonly jobs: number;
+  /** Attempts a second. */
+  readonly rate: number | undefined;
+  readonly patience: Patience;
+  /** Called once, when an item is first refused for this reason. */
+  readonly onGivenUp: (origin: string, why: string) => void;
 }
 
-/** A timer may fire this late without slowing the rate. */
-const TIMER_SLACK = 2n * MILLISECOND;
-
-/** Spaces starts evenly, with never more than `rate` of them in any one second. */
-class Pace {
-  nextStart: Nanos | undefined;
-  readonly #interval: Nanos;
-  readonly #latest: Nanos[] = [];
-
-  constructor(readonly rate: number) {
-    this.#interval = BigInt(Math.ceil(Number(SECOND) / rate));
-  }
-
-  noteStart(now: Nanos): void {
-    this.nextStart = longer(this.nextStart ?? now, now - TIMER_SLACK) + this.#interval;
-    const oldest = this.#latest.push(now) >= this.rate ? this.#latest.shift() : undefined;
-    if (oldest !== undefined) this.nextStart = longer(this.nextStart, oldest + SECOND);
-  }
+interface Waiter {
+  readonly entry: QueueEntry;
+  readonly answer: (refusal: Refusal | null) => void;
 }
 
-/** Decides when each attempt may start: by the free slots, the rate, and the pauses that servers ask for. */
+/** The attempts that wait for one origin, in the order of their items. */
+interface Lane {
+  readonly name: string | undefined;
+  readonly origin: Origin;
+  waiters: Waiter[];
+  whyRefused?: string;
+}
+
+/** A list may name millions of hosts. Beyond this many, the first that were met are forgotten. */
+const MOST_LANES = 10_000;
+
+function nextIn({ origin, waiters }: Lane): Waiter | undefined {
+  if (!origin.isFailing) return waiters[0];
+  return waiters.reduce((best, waiter) => (waiter.entry.turnsTaken < best.entry.turnsTaken ? waiter : best));
+}
+
+/** Decides when each attempt may start: by the free slots, the rate, and what each origin can take. */
 export class AttemptQueue {
-  readonly #running = new Set<QueueEntry>();
-  #queue: { readonly entry: QueueEntry; readonly answer: (refusal: Refusal | null) => void }[] = [];
-  readonly #pauses = new Map<string | undefined, Pause>();
-  readonly #pace: Pace | undefined;
-  #cancelTimer: (() => void) | undefined;
+  readonly #options: QueueOptions;
+  readonly #running = new Map<QueueEntry, { readonly origin: Origin; readonly sending: Sending }>();
+  readonly #lanes = new Map<string | undefined, Lane>();
+  readonly #lanesInUse = new Set<Lane>();
+  readonly #rate: FixedRate | undefined;
+  #timer: { readonly time: Nanos; readonly cancel: () => void } | undefined;
   #onIdle: (() => void) | undefined;
 
-  constructor(
-    readonly clock: Clock,
-    readonly jobs: number,
-    rate: number | undefined,
-  ) {
-    this.#pace = rate === undefined ? undefined : new Pace(rate);
+  constructor(options: QueueOptions) {
+    this.#options = options;
+    this.#rate = options.rate === undefined ? undefined : new FixedRate(options.rate);
   }
 
   get running(): number {
     return this.#running.size;
   }
 
+  /** How many servers the items have named. */
+  get origins(): number {
+    return this.#lanes.size - Number(this.#lanes.has(undefined));
+  }
+
+  /** What holds back the attempts that are waiting, if a server does. */
+  get delay(): Delay | undefined {
+    const now = this.#options.clock.now();
+    return [...this.#lanesInUse].map(({ origin }) => origin.delay(now)).find(Boolean);
+  }
+
+  #laneFor(name: string | undefined): Lane {
+    const known = this.#lanes.get(name);
+    if (known) return known;
+    const [oldest] = this.#lanes.keys();
+    if (this.#lanes.size >= MOST_LANES) this.#lanes.delete(oldest);
+    const lane: Lane = { name, origin: new Origin(this.#options.patience), waiters: [] };
+    this.#lanes.set(name, lane);
+    return lane;
+  }
+
+  #refuse(lane: Lane, isMeant: (entry: QueueEntry) => boolean, refusal: Refusal): void {
+    for (const { entry, answer } of lane.waiters) if (isMeant(entry)) answer(refusal);
+    lane.waiters = lane.waiters.filter(({ entry }) => !isMeant(entry));
+    if (lane.waiters.length === 0) this.#lanesInUse.delete(lane);
+  }
+
+  #refuseIfGivenUp(lane: Lane, now: Nanos): boolean {
+    const why = lane.origin.whyGivenUp(now);
+    if (why === undefined) return false;
+    if (lane.whyRefused === undefined) this.#options.onGivenUp(lane.name ?? '', (lane.whyRefused = why));
+    this.#refuse(lane, () => true, 'server-given-up');
+    return true;
+  }
+
+  /** The earliest item whose origin is ready for it, or else the time when one will be. */
+  #findDue(now: Nanos): { readonly lane: Lane; readonly waiter: Waiter } | Nanos | undefined {
+    let due: { readonly lane: Lane; readonly waiter: Waiter } | undefined;
+    let soonest: Nanos | undefined;
+    for (const lane of this.#lanesInUse) {
+      const waiter = this.#refuseIfGivenUp(lane, now) ? undefined : nextIn(lane);
+      const time = waiter && lane.origin.nextStart(waiter.entry.turnsTaken);
+      if (!waiter || time === undefined) continue;
+      if (time > now) soonest = shorter(time, soonest ?? time);
+      else if (waiter.entry.index < (due?.waiter.entry.index ?? Infinity)) due = { lane, waiter };
+    }
+    return due ?? soonest;
+  }
+
   /** Starts all that can start, and returns when to look again if that depends on the time alone. */
   #startDue(now: Nanos): Nanos | undefined {
-    this.#pauses.forEach(({ until }, origin) => until <= now && this.#pauses.delete(origin));
     for (;;) {
-      const position = this.#queue.findIndex(({ entry }) => this.#pauses.get(entry.origin)?.isTooLong !== false);
-      const next = this.#queue[position];
-      if (!next) {
+      const due = this.#findDue(now);
+      if (typeof due !== 'object') {
         this.#onIdle?.();
-        if (this.#queue.length === 0) return undefined;
-        return [...this.#pauses.values()].map(({ until }) => until).reduce(shorter);
+        return due;
       }
-      const isRefused = this.#pauses.has(next.entry.origin);
-      if (!isRefused) {
-        if (this.#running.size >= this.jobs) return undefined;
-        if (this.#pace?.nextStart !== undefined && now < this.#pace.nextStart) return this.#pace.nextStart;
-        this.#pace?.noteStart(now);
-        this.#running.add(next.entry);
-        next.entry.hasStarted = true;
-      }
-      this.#queue.splice(position, 1);
-      next.answer(isRefused ? 'retry-after-too-long' : null);
+      if (this.#running.size >= this.#options.jobs) return undefined;
+      if (this.#rate?.nextStart !== undefined && now < this.#rate.nextStart) return this.#rate.nextStart;
+      const { lane, waiter } = due;
+      this.#rate?.noteStart(now);
+      this.#running.set(waiter.entry, { origin: lane.origin, sending: lane.origin.start(waiter.entry.index, now) });
+      waiter.entry.turnsTaken += 1;
+      lane.waiters.splice(lane.waiters.indexOf(waiter), 1);
+      if (lane.waiters.length === 0) this.#lanesInUse.delete(lane);
+      waiter.answer(null);
     }
   }
 
   #dispatch(): void {
-    this.#cancelTimer?.();
-    const time = this.#startDue(this.clock.now());
-    this.#cancelTimer = time === undefined ? undefined : this.clock.at(time, () => this.#dispatch());
+    const { clock } = this.#options;
+    const time = this.#startDue(clock.now());
+    if (time === this.#timer?.time) return;
+    this.#timer?.cancel();
+    const wake = (): void => {
+      this.#timer = undefined;
+      this.#dispatch();
+    };
+    this.#timer = time === undefined ? undefined : { time, cancel: clock.at(time, wake) };
   }
 
   /** Resolves to null once the attempt may start. It then holds a slot until `leave`. */
   take(entry: QueueEntry): Promise<Refusal | null> {
     return new Promise((answer) => {
-      const position = this.#queue.findLastIndex((other) => other.entry.index < entry.index) + 1;
-      this.#queue.splice(position, 0, { entry, answer });
+      const lane = this.#laneFor(entry.origin);
+      const position = lane.waiters.findLastIndex((other) => other.entry.index < entry.index) + 1;
+      lane.waiters.splice(position, 0, { entry, answer });
+      this.#lanesInUse.add(lane);
       this.#dispatch();
     });
   }
 
+  /** Tells the origin how an attempt has ended. `isLast` says that the item has no further one. */
+  report(entry: QueueEntry, answer: Answer | undefined, isLast: boolean): void {
+    const turn = this.#running.get(entry);
+    turn?.origin.end(turn.sending, answer, isLast, this.#options.clock.now());
+  }
+
   /** Gives up a slot, or a place in the queue. */
   leave(entry: QueueEntry): void {
-    if (!this.#running.delete(entry)) {
-      const position = this.#queue.findIndex((other) => other.entry === entry);
-      if (position < 0) return;
-      this.#queue.splice(position, 1)[0]?.answer('cancelled');
-    }
-    this.#dispatch();
+    this.report(entry, undefined, false);
+    if (this.#running.delete(entry)) this.#dispatch();
+    else if (this.#lanesInUse.size > 0) this.cancel((other) => other === entry);
   }
 
   cancel(isMeant: (entry: QueueEntry) => boolean): void {
-    for (const { entry, answer } of this.#queue) if (isMeant(entry)) answer('cancelled');
-    this.#queue = this.#queue.filter(({ entry }) => !isMeant(entry));
+    for (const lane of this.#lanesInUse) this.#refuse(lane, isMeant, 'cancelled');
     this.#dispatch();
   }
 
-  /** Holds back every attempt at an origin for as long as its server asks. */
-  pause({ origin }: QueueEntry, { asked, allowed }: NonNullable<Verdict['retryAfter']>): void {
-    const until = this.clock.now() + asked;
-    if (until > (this.#pauses.get(origin)?.until ?? 0n)) {
-      this.#pauses.set(origin, { until, isTooLong: asked > allowed });
-    }
-  }
-
-  /** Resolves when every attempt that is waiting is paused, so that another item is of use. */
+  /** Resolves when every attempt that is waiting is held back by its origin, so that another item is of use. */
   whenIdle(): Promise<void> {
     return new Promise((resolve) => {
       this.#onIdle = resolve;
