@@ -96,7 +96,7 @@ describe.concurrent('an item', () => {
       `printf 'a\\033b\\n' | ${EACH} --tries 2 --label job --events events ${hook} -- false`,
     );
     expect(stderr).toMatch(
-      /^retryctl: \[job] a\\u001bb: attempt 1 of 2 failed .*\nhook a.b\n.*\n.* 1 of 1 item failed; .*\n$/,
+      /^retryctl: \[job] line 1: a\\u001bb: attempt 1 of 2 failed .*\nhook a.b\n.*\n.* 1 of 1 item failed \(1 with exit 1\); .*\n$/,
     );
     expect(box.events().map(({ item, label, attempt }) => [item, label, attempt])).toEqual([
       ['a\x1Bb', 'job', 1],
@@ -211,7 +211,7 @@ describe.concurrent('output', () => {
 
   test('has a line of progress on a terminal, which is erased', async ({ box }) => {
     const run = box.terminal(`seq 3 | ${EACH} --shell '[ $1 = 1 ] || ${AWAIT('seen')}; printf $1'`);
-    await run.shows('1 done, 1 running, 1 waiting');
+    await run.shows('; 1 running, 1 waiting');
     box.write({ seen: '' });
     expect((await run.done).stdout).toMatch(/^1\r\n\r.*\r +\r23$/);
   });
@@ -274,7 +274,7 @@ describe.concurrent('--failed-items', () => {
     const items = `{ echo a; head -c 20M /dev/zero | tr '\\0' x; echo; echo b; }`;
     const { status, stdout, stderr } = await box.bash(`${items} | ${EACH} --failed-items again -- echo`);
     expect([status, stdout, box.read('again') === `${'x'.repeat(20 << 20)}\n`]).toEqual([123, 'a\nb\n', true]);
-    expect(stderr).toMatch(/^retryctl: x+…: not sent: it is longer than 16 MiB/);
+    expect(stderr).toMatch(/^retryctl: line 2: x+…: not sent: it is longer than 16 MiB/);
   });
 
   test('leaves the rest of a pipe to its next reader, from the start of an item', async ({ box }) => {

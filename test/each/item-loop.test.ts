@@ -22,8 +22,9 @@ async function runEach(items, { flags = {}, jobs = 1, rate, isOrdered = true } =
         const attempt = { index, number, start: Number(clock.now() / MILLISECOND), takes };
         seen.attempts.push(attempt);
         if (takes) await sleepUntil(clock, clock.now() + BigInt(takes) * MILLISECOND, new AbortController().signal);
+        if (number > failures) return { verdict: { result: 'succeeded' } };
         const retryAfter = asks && { asked: BigInt(asks) * SECOND, allowed: 300n * SECOND };
-        return { verdict: number > failures ? { result: 'succeeded' } : { result: 'retryable', retryAfter } };
+        return { verdict: { result: 'retryable', retryAfter }, answer: { status: 403, wait: retryAfter?.asked } };
       },
       discard: async () => {},
       deliver: async () => {},
@@ -36,6 +37,7 @@ async function runEach(items, { flags = {}, jobs = 1, rate, isOrdered = true } =
     interrupt: signal,
     jobs,
     rate,
+    patience: { longestWait: 300n * SECOND },
     isOrdered,
     async next() {
       seen.mostOpen = Math.max(seen.mostOpen, taken - seen.ends.length);
@@ -61,7 +63,7 @@ test('an item that waits holds no slot, and its retry goes before later items', 
 
 test('a Retry-After pauses its own origin alone, even after the last attempt', async () => {
   const items = [{ origin: 'a', failures: 1, asks: 5 }, { origin: 'a' }, { origin: 'b' }, { origin: 'a' }];
-  expect((await runEach(items)).starts).toBe('0@0 2@0 1@5000 3@5000 0@5000');
+  expect((await runEach(items)).starts).toBe('0@0 2@0 0@5000 1@5000 3@5000');
   expect((await runEach(items, { flags: { tries: '1' } })).starts).toBe('0@0 2@0 1@5000 3@5000');
 });
 
@@ -78,7 +80,7 @@ test("the timeout is each item's own, and also ends its wait for a slot", async 
 test('a shorter Retry-After does not end a longer pause', async () => {
   const items = [{ takes: 10, failures: 1, asks: 60 }, { takes: 20, failures: 1, asks: 1 }, {}];
   const { attempts } = await runEach(items, { jobs: 2 });
-  expect(attempts.map(({ start }) => start)).toEqual([0, 0, 60_010, 60_010, 60_010]);
+  expect(attempts.map(({ start }) => start)).toEqual([0, 0, 60_010, 60_010, 60_020]);
 });
 
 test('behind a slow item, at most 1,000 are open, or 16 MiB of them, or as many as there are jobs', async () => {

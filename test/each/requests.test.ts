@@ -90,7 +90,7 @@ describe.concurrent('http --each', () => {
       `printf '%s\\n' ${busy.url}/{1,2} ${other.url} | ${EACH} --failed-items again`,
     );
     expect([status, busy.requests.length, other.requests.length, box.lines('again').length]).toEqual([123, 1, 1, 2]);
-    expect(stderr).toContain('/2: not sent: its server asks for a longer pause');
+    expect(stderr).toContain('asks for a pause of 1h, which is more than --max-retry-after allows');
   });
 
   test.for(['SIGINT', 'SIGUSR1'])('%s loses no item', async (signal, { box, defer }) => {
@@ -244,6 +244,6 @@ test.concurrent.for([
   const { url } = defer(await serveRaw((socket) => socket.end('HTTP/1.1 400 No\r\nContent-Length: 0\r\n\r\n')));
   box.write({ items: `${item}\n` });
   const { stderr } = await box.bash(`${EACH} --events events --failed-items again -d @- ${url} <items`);
-  expect(stderr).toContain(`retryctl: ${name}: attempt 1`);
+  expect(stderr).toContain(`retryctl: line 1: ${name}: attempt 1`);
   expect([box.events()[0].item, box.lines('again')]).toEqual([name, [item]]);
 });

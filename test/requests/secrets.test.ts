@@ -129,5 +129,5 @@ test.concurrent.for([
   const { stderr } = await box.bash(`echo item | retryctl ${words.replace('--each', '$& --tries 1 --events events')}`, {
     env: { URL: url, ADDRESS: address },
   });
-  expect([stderr.split(': ')[1], box.events()[0].item]).toEqual([name, name]);
+  expect([stderr.split(': ')[2], box.events()[0].item]).toEqual([name, name]);
 });
