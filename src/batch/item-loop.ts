@@ -43,7 +43,7 @@ export interface LoopOptions extends Pick<RetryOptions, 'policy' | 'interrupt'>,
  * The most items that are begun and not yet delivered, and their size in all, unless there are more jobs than that.
  * Requests are quick, so many can end while one waits for its retry. Of those that have not ended, each origin may have `items`.
  */
-const WINDOW = { items: 1000, requests: 10_000, size: 16 << 20 };
+const WINDOW = { items: 1000, requests: 3000, size: 16 << 20 };
 /** What is beyond this of an output is in a file. */
 const OUTPUT_IN_MEMORY = 1 << 14;
 
