@@ -9,6 +9,7 @@ import { limits } from './limits.mjs';
 import { Bench } from './measure.mjs';
 import { network } from './network.mjs';
 import { openPort } from './open-port.mjs';
+import { pacing } from './pacing.mjs';
 import { results } from './results.mjs';
 import { startup } from './startup.mjs';
 import { streams } from './streams.mjs';
@@ -25,6 +26,7 @@ const SUITES = {
   commands: manyCommands,
   requests: manyRequests,
   results,
+  pacing,
   check,
   limits,
 };
