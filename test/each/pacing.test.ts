@@ -58,8 +58,9 @@ test('the pace falls with the limit, and rises with it again', async () => {
   expect(between(seen, 52, 57) / 5).toBeGreaterThan(170);
 });
 
+// In order, it is the window that an item with several retries would fill.
 test.for([503, 429, 500])('a tenth that fail at random with %i do not slow it', async (status) => {
-  const seen = await simulate(flaky(0.1, status, seeded(status)), { items: 8000, latency: 20 });
+  const seen = await simulate(flaky(0.1, status, seeded(status)), { items: 8000, latency: 20, isOrdered: false });
   expect(between(seen, 0, 8) / 8).toBeGreaterThan(800);
 });
 

@@ -84,7 +84,7 @@ export async function simulate(server, options) {
       jobs,
       patience: { longestWait: 300n * SECOND, ifNeverConnected: 15n * SECOND },
       onGivenUp: (_origin, why) => seen.givenUp.push(why),
-      isOrdered: true,
+      isOrdered: options.isOrdered ?? true,
       next: async () => (taken < items ? { text: '', line: ++taken } : undefined),
       begin: async (_item, index) => ({
         origin: 'a',
