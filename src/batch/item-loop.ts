@@ -44,8 +44,6 @@ export interface LoopOptions extends Pick<RetryOptions, 'policy' | 'interrupt'>,
  * Requests are quick, so many can end while one waits for its retry. Of those that have not ended, each origin may have `items`.
  */
 const WINDOW = { items: 1000, requests: 3000, size: 16 << 20 };
-/** What is beyond this of an output is in a file. */
-const OUTPUT_IN_MEMORY = 1 << 14;
 
 /** Gives each item its own run of attempts, a few attempts at a time. */
 export class ItemLoop {
@@ -129,7 +127,7 @@ export class ItemLoop {
   }
 
   async #awaitDelivery({ output }: ItemResult, earlier: Promise<void> | undefined): Promise<void> {
-    const size = this.queue.origins > 0 ? Math.min(output?.size ?? 0, OUTPUT_IN_MEMORY) : 0;
+    const size = output && this.queue.origins > 0 ? Math.min(output.size, output.space.inMemory) : 0;
     this.awaitingDelivery += 1;
     this.#open.size += size;
     this.#onClose?.();

@@ -1,5 +1,5 @@
 import { systemClock } from '../common/clock.ts';
-import { formatRounded, type Nanos, SECOND } from '../common/duration.ts';
+import { formatRounded, type Nanos, roundUpToSeconds, SECOND } from '../common/duration.ts';
 import { groupDigits } from '../common/words.ts';
 import { isInteractive } from '../report/terminal.ts';
 import { isTerminal } from '../system/is-terminal.ts';
@@ -25,7 +25,7 @@ export interface Progress {
   readonly delay: Delay | undefined;
 }
 
-const roughly = (time: Nanos): string => formatRounded(((time + SECOND - 1n) / SECOND) * SECOND);
+const roughly = (time: Nanos): string => formatRounded(roundUpToSeconds(time));
 
 function describePace({ done, failed, total, perSecond, delay }: Progress): string[] {
   if (delay?.kind === 'paused') return [`paused for ${roughly(delay.left)}, as the server asks`];

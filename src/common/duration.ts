@@ -110,5 +110,7 @@ export function toMilliseconds(duration: Nanos): number {
   return Number((duration + MILLISECOND - 1n) / MILLISECOND);
 }
 
+export const roundUpToSeconds = (duration: Nanos): Nanos => ((duration + SECOND - 1n) / SECOND) * SECOND;
+
 export const longer = (a: Nanos, b: Nanos): Nanos => (a > b ? a : b);
 export const shorter = (a: Nanos, b: Nanos): Nanos => (a < b ? a : b);

@@ -7,6 +7,7 @@ import {
   MILLISECOND,
   MINUTE,
   type Nanos,
+  roundUpToSeconds,
   SECOND,
   shorter,
 } from '../../common/duration.ts';
@@ -113,7 +114,7 @@ export class Status implements Observer, Notifier {
   sleeping(until: Nanos): void {
     if (this.quiet || !isInteractive(STDERR) || until - systemClock.now() < SECOND / 2n) return;
     const tick = (): void => {
-      const left = ((until - systemClock.now() + SECOND - 1n) / SECOND) * SECOND;
+      const left = roundUpToSeconds(until - systemClock.now());
       if (left <= 0n) return;
       const span = left < HOUR ? formatDuration(left) : `about ${ms(Number(left / MILLISECOND), { long: true })}`;
       this.#transient.show(`next attempt in ${span}`);
